@@ -1,0 +1,110 @@
+package checkpoint
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+)
+
+var errNoTurn = errors.New("no turn is running: send a prompt first")
+
+// act checks that an actor can act now, and notes on the turn what the menu
+// cannot see into.
+func (s State) act(by Actor, shell bool) (State, error) {
+	switch {
+	case by > OtherSession:
+		return s, fmt.Errorf("unknown actor %d", by)
+	case by == Hand || by == OtherSession:
+		return s, nil
+	case s.process.stopped:
+		return s, errStopped
+	case s.process.turn == 0 && (by == BackgroundAgent || by == BackgroundSkill && !s.headless):
+		return s, nil
+	case s.process.turn == 0:
+		return s, errNoTurn
+	}
+	if prompt := s.session.prompt(s.process.turn); !prompt.Untracked && (shell || !s.tracks(by)) {
+		prompt.Untracked = true
+		s.session = s.session.with(prompt)
+	}
+	return s, nil
+}
+
+func (s State) tracks(by Actor) bool {
+	return by == Main || s.Rules().TracksSkillEdits && (by == Skill || by == BackgroundSkill && s.headless)
+}
+
+func (s State) do(ops []Op) (State, error) {
+	for _, op := range ops {
+		if op == nil {
+			return s, errors.New("no operation")
+		}
+		var err error
+		if s.disk, err = s.disk.Do(op, s.now); err != nil {
+			return s, err
+		}
+		s = s.tick()
+	}
+	return s, nil
+}
+
+func (e Change) step(s State) (State, error) {
+	s, err := s.act(e.By, true)
+	if err != nil {
+		return s, err
+	}
+	return s.do(e.Ops)
+}
+
+func (e Edit) step(s State) (State, error) {
+	if e.By == Hand {
+		return s, errors.New("a change by hand is a Change, not an Edit")
+	}
+	if e.Sed && !s.Rules().TracksApprovedSed {
+		return Change{By: e.By, Ops: []Op{Write{Path: e.Path, Content: e.Content}}}.step(s)
+	}
+	s, err := s.act(e.By, false)
+	if err != nil {
+		return s, err
+	}
+	own, err := s.disk.Lstat(e.Path)
+	if errors.Is(err, errPath) {
+		return s, err
+	}
+	// Claude reads a file before it may write it, so these stop the tool early.
+	if seen, err := s.disk.Stat(e.Path); err != nil || seen.Node.Kind != Absent && !seen.Node.Readable() {
+		return s, nil //nolint:nilerr // a refused edit is an outcome
+	}
+	link, rules := own.Node.Kind == Symlink, s.Rules()
+	if s.tracks(e.By) && (!link || rules.TracksRefusedEdits) && (!own.Dangling || rules.TracksUnderDanglingLinks) {
+		s = s.track(e.Path, e.By != Main).tick()
+	}
+	if link || own.Dangling {
+		return s, nil
+	}
+	disk, err := s.disk.Do(Mkdir{path.Dir(e.Path)}, s.now)
+	if err == nil {
+		disk, err = disk.replace(own.Real, Node{Kind: File, Content: e.Content, Mode: cmp.Or(own.Node.Mode, 0o644), ModTime: s.now})
+	}
+	if err != nil && rules.EditsInPlace {
+		disk, err = s.disk.Do(Write{Path: e.Path, Content: e.Content}, s.now)
+	}
+	if err == nil {
+		s.disk, s.edited = disk, s.edited.With(e.Content.key(), struct{}{})
+	}
+	return s, nil
+}
+
+func (e Commit) step(s State) (State, error) {
+	for _, name := range e.Paths {
+		place, err := s.disk.Lstat(name)
+		if err != nil {
+			return s, err
+		}
+		if place.Node.Kind == File {
+			s.committed = s.committed.With(place.Node.Content.key(), struct{}{})
+		}
+	}
+	return s, nil
+}

@@ -1,0 +1,256 @@
+package checkpoint
+
+import (
+	"fmt"
+	"iter"
+	"path"
+	"slices"
+)
+
+// Entry is what a checkpoint says about one tracked path.
+type Entry struct {
+	Path string
+	// Backup names the saved copy. It is empty when the path was absent.
+	Backup string
+	// Version counts the path's backups; 1 is the one made at its first edit.
+	Version int
+	// RealParent is where the path's folder led then, if that was recorded.
+	RealParent string
+	// Failed marks a path that could not be backed up. The other fields then
+	// repeat the entry before.
+	Failed bool
+}
+
+// Checkpoint is the record that a prompt makes of every tracked path.
+type Checkpoint struct {
+	prompt  string
+	entries []*Entry // in tracking order; checkpoints share the entries that did not change
+	bySkill []string // the paths that a forked skill was first to edit in this turn
+}
+
+// NewCheckpoint makes a checkpoint from entries in the order that their paths
+// became tracked. It takes over the slice and the entries, which several
+// checkpoints may share and nothing may change afterwards.
+func NewCheckpoint(prompt string, entries []*Entry) Checkpoint {
+	return Checkpoint{prompt: prompt, entries: slices.Clip(entries)}
+}
+
+// WithSkillEdit notes that a forked skill made a path's first edit in this
+// checkpoint's turn.
+func (c Checkpoint) WithSkillEdit(path string) Checkpoint {
+	c.bySkill = append(slices.Clip(c.bySkill), path)
+	return c
+}
+
+// Prompt is the id of the prompt that made the checkpoint.
+func (c Checkpoint) Prompt() string { return c.prompt }
+
+// Entries ranges over the paths tracked at the prompt, then those first edited
+// in its turn.
+func (c Checkpoint) Entries() iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for _, entry := range c.entries {
+			if !yield(*entry) {
+				return
+			}
+		}
+	}
+}
+
+func (c Checkpoint) tracks(name string) bool {
+	return slices.ContainsFunc(c.entries, func(e *Entry) bool { return e.Path == name })
+}
+
+// Checkpoints are those that the process can restore, oldest first. After an
+// Exit they are those that the next process will have.
+func (s State) Checkpoints() []Checkpoint { return slices.Clone(s.process.checkpoints) }
+
+// Recorded reports whether the transcript has a checkpoint for a prompt, even
+// one that the process no longer has.
+func (s State) Recorded(prompt string) bool { return s.session.recorded.Has(prompt) }
+
+// PastCap reports whether a prompt's checkpoint is older than all of a full set
+// of kept ones.
+func (s State) PastCap(prompt string) bool {
+	made, ok := s.session.recorded.Get(prompt)
+	return ok && len(s.process.checkpoints) >= s.Rules().Cap && !slices.ContainsFunc(s.process.checkpoints, func(c Checkpoint) bool {
+		at, ok := s.session.recorded.Get(c.prompt)
+		return ok && at <= made
+	})
+}
+
+// BackedUp returns a test of whether a content is in some backup that one of
+// the process's checkpoints names.
+func (s State) BackedUp() func(Content) bool {
+	held := map[string]bool{}
+	var before []*Entry
+	for _, c := range s.process.checkpoints {
+		for i, entry := range c.entries {
+			if i < len(before) && before[i] == entry {
+				continue
+			}
+			if backup := s.Backup(entry.Backup); backup.Kind == File && backup.Content.known {
+				held[backup.Content.key()] = true
+			}
+		}
+		before = c.entries
+	}
+	return func(content Content) bool { return content.known && held[content.key()] }
+}
+
+// Targets says what a restore at a prompt aims for, in tracking order: the
+// checkpoint's own entries, and the first backups of paths tracked since. It
+// returns false when the process has no checkpoint for the prompt.
+func (s State) Targets(prompt string) ([]Entry, bool) {
+	kept := s.process.checkpoints
+	at := slices.IndexFunc(kept, func(c Checkpoint) bool { return c.prompt == prompt })
+	if at < 0 {
+		return nil, false
+	}
+	tracked := kept[len(kept)-1].entries
+	found := make(map[string]*Entry, len(tracked))
+	for _, entry := range kept[at].entries {
+		found[entry.Path] = entry
+	}
+	for _, later := range kept[at+1:] {
+		if len(found) >= len(tracked) {
+			break
+		}
+		for _, entry := range later.entries {
+			if entry.Version == 1 && found[entry.Path] == nil {
+				found[entry.Path] = entry
+			}
+		}
+	}
+	targets := make([]Entry, 0, len(tracked))
+	for _, entry := range tracked {
+		if target := found[entry.Path]; target != nil {
+			targets = append(targets, *target)
+		}
+	}
+	return targets, true
+}
+
+// Backup is the saved copy with this name, or an absent node. A backup that is
+// a symlink has Kind Symlink and the other fields of the file it leads to.
+func (s State) Backup(name string) Node {
+	if node, ok := s.session.backups.Get(name); ok {
+		return *node
+	}
+	return Node{}
+}
+
+// Backups is how many backups the session has. Of a loaded session's, only those
+// that its checkpoints name are counted.
+func (s State) Backups() int { return s.session.backups.Len() }
+
+// LooksUnchanged is Claude Code's test of a file against a backup. It reads
+// neither when size and mode agree and the file is the older of the two.
+func LooksUnchanged(file, backup Node) bool {
+	switch {
+	case file.Kind != File || backup.Kind == Absent:
+		return false
+	case file.Mode != backup.Mode || file.Content.size != backup.Content.size:
+		return false
+	case file.ModTime.Before(backup.ModTime):
+		return true
+	}
+	return file.Readable() && backup.Readable() && file.Content.Equal(backup.Content)
+}
+
+func (s State) takeCheckpoint(prompt string) State {
+	if !s.Checkpointing() {
+		return s
+	}
+	kept, next := s.process.checkpoints, Checkpoint{prompt: prompt}
+	if len(kept) > 0 {
+		next.entries = slices.Clone(kept[len(kept)-1].entries)
+	}
+	for i, entry := range next.entries {
+		next.entries[i] = s.backUp(entry)
+	}
+	kept = append(slices.Clip(kept), next)
+	for ; len(kept) > s.Rules().Cap; kept = kept[1:] {
+		s.collect(kept[0], kept[1:])
+	}
+	s.process.checkpoints, s.session = kept, s.session.record(next)
+	return s
+}
+
+// track adds a path's first backup to the newest checkpoint.
+func (s State) track(name string, bySkill bool) State {
+	kept := s.process.checkpoints
+	if !s.Checkpointing() || len(kept) == 0 || kept[len(kept)-1].tracks(name) {
+		return s
+	}
+	kept = slices.Clone(kept)
+	latest := &kept[len(kept)-1]
+	latest.entries = append(slices.Clip(latest.entries), s.backUp(&Entry{Path: name}))
+	if bySkill {
+		*latest = latest.WithSkillEdit(name)
+	}
+	s.process.checkpoints, s.session = kept, s.session.record(*latest)
+	return s
+}
+
+// backUp returns a path's entry for a new checkpoint, given the one before.
+func (s *State) backUp(last *Entry) *Entry {
+	next := *last
+	place, err := s.disk.Stat(last.Path)
+	folder, _ := s.disk.Stat(path.Dir(last.Path)) // it fails only where the path does
+	switch file := place.Node; {
+	case err == nil && LooksUnchanged(file, s.Backup(last.Backup)):
+		next.Failed = false
+	case err != nil || file.Kind != Absent && !file.Readable() || folder.Dangling && s.Rules().MarksFailedBackups:
+		next.Failed = s.Rules().MarksFailedBackups
+	default:
+		next = Entry{Path: last.Path, Version: last.Version + 1}
+		if s.Rules().SkipsLinks {
+			next.RealParent = folder.Real
+		}
+		if file.Kind == File {
+			next.Backup = fmt.Sprintf("%d@v%d", s.session.backupsMade, next.Version)
+			s.session.backups = s.session.backups.With(next.Backup, &Node{Kind: File, Content: file.Content, Mode: file.Mode, ModTime: s.now})
+			s.session.backupsMade++
+			s.session.backedUp = s.now
+		}
+	}
+	if next == *last {
+		return last
+	}
+	return &next
+}
+
+// collect deletes the backups that only a dropped checkpoint named, except
+// first ones. A backup is only ever reused by the very next checkpoint.
+func (s *State) collect(dropped Checkpoint, kept []Checkpoint) {
+	if !s.Rules().CollectsBackups {
+		return
+	}
+	named := map[string]bool{}
+	for _, entry := range kept[0].entries {
+		named[entry.Backup] = true
+	}
+	for _, entry := range dropped.entries {
+		if entry.Version > 1 && !named[entry.Backup] {
+			s.session.backups = s.session.backups.Without(entry.Backup)
+		}
+	}
+}
+
+func (e LoseBackup) step(s State) (State, error) {
+	targets, _ := s.Targets(e.Prompt)
+	at := slices.IndexFunc(targets, func(t Entry) bool { return t.Path == e.Path })
+	if at < 0 || s.Backup(targets[at].Backup).Kind == Absent {
+		return s, fmt.Errorf("prompt %q has no backup of %s", e.Prompt, e.Path)
+	}
+	name := targets[at].Backup
+	if !e.Link {
+		s.session.backups = s.session.backups.Without(name)
+		return s, nil
+	}
+	link := s.Backup(name)
+	link.Kind = Symlink
+	s.session.backups = s.session.backups.With(name, &link)
+	return s, nil
+}

@@ -1,0 +1,65 @@
+package checkpoint
+
+import (
+	"io/fs"
+	"time"
+)
+
+// Kind is the type of thing at a path.
+type Kind uint8
+
+// The kinds of node.
+const (
+	Absent Kind = iota
+	File
+	Folder
+	Symlink
+	Special // a FIFO, socket or device
+)
+
+// Access is what the user may do with a node. The zero value leaves that to the
+// owner's bits of the mode.
+type Access uint8
+
+// Access bits. Checked marks an answer from the operating system, which also
+// knows about other owners, root and read-only file systems.
+const (
+	CanSearch Access = 1 << iota
+	CanWrite
+	CanRead
+	Checked
+)
+
+// Node is what one path holds. The zero value is an absent path.
+type Node struct {
+	Kind    Kind
+	Content Content     // of a File
+	Target  string      // of a Symlink
+	Mode    fs.FileMode // permission bits only
+	ModTime time.Time
+	Access  Access
+
+	// A file with several names has their number in Links, and an Inode that
+	// is the same for all of them. Both are zero for other nodes.
+	Links int
+	Inode uint64
+}
+
+// Can reports whether the user has all of the wanted access.
+func (n Node) Can(want Access) bool {
+	have := n.Access
+	if have&Checked == 0 {
+		have = Access(n.Mode >> 6)
+	}
+	return have&want == want
+}
+
+// Readable reports whether the node is a file that the user can read.
+func (n Node) Readable() bool { return n.Kind == File && n.Can(CanRead) }
+
+// Holds reports whether two nodes are known to hold the same bytes or link
+// target, or to be the same kind of thing that has neither. Modes and times
+// do not count.
+func (n Node) Holds(other Node) bool {
+	return n.Kind == other.Kind && n.Target == other.Target && (n.Kind != File || n.Content.Equal(other.Content))
+}

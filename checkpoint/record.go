@@ -1,0 +1,90 @@
+package checkpoint
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/prewind/prewind/internal/frozen"
+)
+
+// Record is what can be read off a real session: the way into the model for a
+// history that was observed, and not played as events.
+type Record struct {
+	Options
+	Settings Settings
+	Session  string
+
+	Prompts     []Prompt     // numbered from 1, in order
+	Checkpoints []Checkpoint // all that the transcript has, in the order made
+	Branch      []int        // the numbers of the prompts that a resume would find
+	Live        *Live        // nil if the restore would run in a resumed process
+
+	Backups  map[string]Node
+	BackedUp time.Time // the modification time of the backups' folder
+	Disk     Disk
+
+	Edited    []Content // known to have been written by edit tools
+	Committed []Content // known to be safe outside Claude Code
+
+	// Doubts are reasons, as sentences, to distrust any answer about the session.
+	Doubts []string
+}
+
+// Live describes the process that wrote the end of a transcript.
+type Live struct {
+	Branch []int // the numbers of the prompts that it found when it started
+	Since  int   // how many checkpoints had been made by then
+	Shown  []int // the numbers of the prompts that it shows now
+}
+
+// State returns the state that the record describes.
+func (r Record) State() State {
+	s := New(r.Options)
+	s.settings[User], s.disk, s.doubts = r.Settings, r.Disk, slices.Clone(r.Doubts)
+	s.edited, s.committed = contentSet(r.Edited), contentSet(r.Committed)
+
+	prompts, numbers := map[int]*Prompt{}, map[string]int{}
+	for _, prompt := range r.Prompts {
+		prompts[prompt.Number], numbers[prompt.ID] = &prompt, prompt.Number
+		s.permission = cmp.Or(prompt.PermissionMode, s.permission)
+	}
+	backups := map[string]*Node{}
+	for name, node := range r.Backups {
+		backups[name] = &node
+	}
+	s.session = session{id: r.Session, prompts: frozen.Of(prompts), numbers: frozen.Of(numbers), written: r.Now,
+		backups: frozen.Of(backups), backedUp: r.BackedUp}
+	branchOf := func(numbers []int) *branch {
+		return (*branch)(nil).then(slices.DeleteFunc(slices.Clone(numbers), func(n int) bool { return prompts[n] == nil })...)
+	}
+
+	live := Live{Branch: r.Branch, Since: len(r.Checkpoints), Shown: r.Branch}
+	if r.Live != nil {
+		live = *r.Live
+		live.Since = min(max(live.Since, 0), len(r.Checkpoints))
+	}
+	for _, c := range r.Checkpoints[:live.Since] {
+		s.session = s.session.record(c)
+	}
+	s.session.saved = branchOf(live.Branch)
+	kept := s.session.reload(s.Rules()).checkpoints
+	for _, c := range r.Checkpoints[live.Since:] {
+		s.session, kept = s.session.record(c), append(kept, c)
+		kept = kept[max(len(kept)-max(s.Rules().Cap, 0), 0):]
+	}
+	s.session.saved = branchOf(r.Branch)
+	s.process = process{shown: branchOf(live.Shown), context: s.session.saved, checkpoints: kept}
+	return s
+}
+
+// Doubts are the reasons, if any, to distrust answers about a loaded session.
+func (s State) Doubts() []string { return slices.Clone(s.doubts) }
+
+func contentSet(contents []Content) frozen.Map[string, struct{}] {
+	set := map[string]struct{}{}
+	for _, content := range contents {
+		set[content.key()] = struct{}{}
+	}
+	return frozen.Of(set)
+}

@@ -1,0 +1,221 @@
+package claudecode
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/transcript"
+)
+
+// saved is one checkpoint's records in the transcript.
+type saved struct {
+	id        string
+	snapshots []int // lines, of which the last whole one counts
+	deltas    []*transcript.Tracked
+	bySkill   []string // the keys of deltas that the main conversation did not cause
+
+	transcript.SnapshotRecord
+}
+
+// findCheckpoints groups the file-history records by checkpoint, undecoded.
+func findCheckpoints(t *tree) []*saved {
+	ids := map[transcript.Key]string{}
+	for _, prompt := range t.prompts {
+		ids[transcript.KeyOf(prompt.ID)] = prompt.ID
+	}
+	var all []*saved
+	byID := map[transcript.Key]*saved{}
+	for i, line := range t.lines {
+		if line.Kind != transcript.Snapshot && line.Kind != transcript.Delta {
+			continue
+		}
+		c := byID[line.ID]
+		if c == nil {
+			if c = (&saved{id: ids[line.ID]}); c.id == "" {
+				c.id = "line " + strconv.Itoa(int(line.Number)) // no prompt, but a place under the cap
+			}
+			byID[line.ID] = c
+		}
+		if line.Kind == transcript.Delta {
+			c.deltas = append(c.deltas, &transcript.Tracked{Key: line.Record.DeltaPath, Backup: line.Record.Backup.Value})
+			if _, ok := t.seen[transcript.KeyOf(line.Record.DeltaCall)]; !ok {
+				c.bySkill = append(c.bySkill, line.Record.DeltaPath)
+			}
+		} else if c.snapshots = append(c.snapshots, i); len(c.snapshots) == 1 {
+			all = append(all, c)
+		}
+	}
+	return all
+}
+
+// decodeCheckpoints reads the snapshots and merges their deltas into them. A
+// snapshot that turns out to be damaged is marked Lost in the file's lines.
+func decodeCheckpoints(file *transcript.File, all []*saved) {
+	workers := min(runtime.GOMAXPROCS(0), len(all))
+	host.Each(workers, func(worker int) {
+		snapshots := file.Snapshots()
+		for _, c := range all[len(all)*worker/workers : len(all)*(worker+1)/workers] {
+			for _, at := range slices.Backward(c.snapshots) {
+				record, err := snapshots.Read(file.Lines[at])
+				if err == nil {
+					c.SnapshotRecord, c.Entries = record, slices.Clone(record.Entries)
+					break
+				}
+				file.Lines[at].Kind = transcript.Lost
+			}
+			c.merge()
+		}
+	})
+}
+
+func (c *saved) merge() {
+	if len(c.deltas) == 0 {
+		return
+	}
+	has := make(map[string]bool, len(c.Entries))
+	for _, entry := range c.Entries {
+		has[entry.Key] = true
+	}
+	for _, delta := range c.deltas {
+		if !has[delta.Key] {
+			c.Entries, has[delta.Key] = append(c.Entries, delta), true
+		}
+	}
+}
+
+// launchFolder picks the folder that relative keys start from. The records name
+// only the shell's folder, which `cd` moves, so an entry that proves one wins:
+// by its real parent, or in old versions by its name, a hash of its path.
+func launchFolder(t *tree, latest []*transcript.Tracked, transcriptPath string) string {
+	var folders []string
+	for _, line := range t.lines {
+		if line.Record != nil && line.Record.Cwd != "" && !slices.Contains(folders, line.Record.Cwd) {
+			folders = append(folders, line.Record.Cwd)
+		}
+	}
+	if len(folders) == 0 {
+		return ""
+	}
+	for _, entry := range slices.Backward(latest) {
+		for _, folder := range folders {
+			name := host.Path(host.Path("", folder), entry.Key)
+			sum := sha256.Sum256([]byte(host.Display(name)))
+			if name != host.Path("", entry.Key) && (entry.RealParent != "" && host.Path("", entry.RealParent) == path.Dir(name) ||
+				strings.HasPrefix(entry.Name, hex.EncodeToString(sum[:8]))) {
+				return folder
+			}
+		}
+	}
+	filed := filepath.Base(filepath.Dir(transcriptPath))
+	return folders[max(slices.IndexFunc(folders, func(f string) bool { return slug(f) == filed[:min(len(filed), longestSlug)] }), 0)]
+}
+
+// converter turns the transcript's entries into the model's, which go by
+// absolute path and in the order that their paths became tracked.
+type converter struct {
+	folder  string
+	entries map[*transcript.Tracked]ranked
+	ranks   map[string]int
+	paths   []string
+	backups map[string]bool
+}
+
+type ranked struct {
+	*checkpoint.Entry
+	rank int
+}
+
+func newConverter(folder string) *converter {
+	return &converter{folder: folder, entries: map[*transcript.Tracked]ranked{}, ranks: map[string]int{}, backups: map[string]bool{}}
+}
+
+func (c *converter) rank(key string) (name string, rank int) {
+	name = host.Path(c.folder, key)
+	if c.ranks[name] == 0 {
+		c.paths = append(c.paths, name)
+		c.ranks[name] = len(c.paths)
+	}
+	return name, c.ranks[name] - 1
+}
+
+func (c *converter) convert(from *saved) checkpoint.Checkpoint {
+	entries := make([]*checkpoint.Entry, len(c.paths), len(c.paths)+len(from.deltas))
+	for _, tracked := range from.Entries {
+		entry, ok := c.entries[tracked]
+		if !ok {
+			entry.Entry = &checkpoint.Entry{Backup: tracked.Name, Version: tracked.Version, Failed: tracked.Failed}
+			if entry.Path, entry.rank = c.rank(tracked.Key); tracked.RealParent != "" {
+				entry.RealParent = host.Path("", tracked.RealParent)
+			}
+			c.entries[tracked], c.backups[tracked.Name] = entry, true
+		}
+		if entry.rank == len(entries) {
+			entries = append(entries, nil)
+		}
+		entries[entry.rank] = entry.Entry
+	}
+	converted := checkpoint.NewCheckpoint(from.id, slices.DeleteFunc(entries, func(e *checkpoint.Entry) bool { return e == nil }))
+	for _, key := range from.bySkill {
+		converted = converted.WithSkillEdit(host.Path(c.folder, key))
+	}
+	return converted
+}
+
+// lost reports whether a checkpoint must be left out, so that a restore there
+// is unknown. One with no whole snapshot must not pass for empty. And no
+// process stops tracking a path, so one that tracks what the latest does not
+// belonged to an earlier process, although nothing else showed that.
+func (c *saved) lost(live bool, latest map[string]bool) bool {
+	return c.ID == "" || live && len(c.Entries) > 0 && !latest[c.Entries[0].Key]
+}
+
+// respell gives a recorded folder the spelling that the disk has for it, where
+// the two differ only in ways that the file system ignores.
+func (c *converter) respell(disk checkpoint.Disk) {
+	for _, entry := range c.entries {
+		if entry.RealParent == "" || entry.RealParent == path.Dir(entry.Path) {
+			continue
+		}
+		if folder, err := disk.Stat(path.Dir(entry.Path)); err == nil && strings.EqualFold(folder.Real, entry.RealParent) &&
+			host.SameFolder(host.Native(folder.Real), host.Native(entry.RealParent)) {
+			entry.RealParent = folder.Real
+		}
+	}
+}
+
+// plainName reports whether a name from a transcript stays inside the folder
+// that it is joined to.
+func plainName(name string) bool {
+	return filepath.IsLocal(name) && !strings.ContainsAny(name, `/\`)
+}
+
+// readBackups reads the named backups in a folder. Those missing are left out.
+func readBackups(dir string, named map[string]bool) map[string]checkpoint.Node {
+	var paths []string
+	for name := range named {
+		if plainName(name) {
+			paths = append(paths, host.Path(host.Path("", dir), name))
+		}
+	}
+	backups := make(map[string]checkpoint.Node, len(paths))
+	for name, node := range host.ReadAll(paths) {
+		if node.Kind == checkpoint.Symlink {
+			place, _ := host.Disk([]string{name}).Stat(name) // a broken link is a missing backup
+			if node = place.Node; node.Kind == checkpoint.File {
+				node.Kind = checkpoint.Symlink
+			}
+		}
+		if node.Kind != checkpoint.Absent {
+			backups[path.Base(name)] = node
+		}
+	}
+	return backups
+}

@@ -1,0 +1,264 @@
+package claudecode
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/transcript"
+)
+
+// Options say which session to open, and how. The zero value is the newest
+// session of the current folder.
+type Options struct {
+	// Session is an id, the start of one, or the path of a transcript.
+	Session string
+	// Folder stands in for the current folder.
+	Folder string
+	// Home stands in for DefaultHome, if its Dir is set.
+	Home    Home
+	Process Process
+	// Version stands in for the Claude Code version that the transcript names last.
+	Version string
+	// Progress, if set, is told from any goroutine what share of a long
+	// transcript has been read.
+	Progress func(share float64)
+}
+
+// Session is a real session as it was when it was opened.
+type Session struct {
+	ID     string
+	Path   string // of the transcript
+	Folder string // where Claude Code was launched, in the model's form of path
+	// Process is Live or Resumed: the one whose checkpoints State has.
+	Process Process
+	State   checkpoint.State
+	// BackupsGone reports that checkpoints name backups, but that the session
+	// has no folder of them here: it expired, or is on another machine.
+	BackupsGone bool
+	// Warnings are about damaged records and broken settings, with file and line.
+	Warnings []string
+
+	backups string
+	tree    *tree
+}
+
+// Open loads a session.
+func Open(ctx context.Context, options Options) (_ *Session, err error) {
+	if !slices.Contains([]Process{"", Auto, Live, Resumed}, options.Process) {
+		return nil, fmt.Errorf("unknown process %q: choose live, resumed or auto", options.Process)
+	}
+	if options.Home.Dir == "" {
+		if options.Home, err = DefaultHome(); err != nil {
+			return nil, err
+		}
+	}
+	path, err := options.Home.find(cmp.Or(options.Folder, "."), options.Session)
+	if err != nil {
+		return nil, err
+	}
+	file, err := transcript.Open(ctx, path, options.Progress)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	l := loader{options: options, home: options.Home.holding(path), file: file, Session: &Session{Path: path, tree: newTree(file.Lines)}}
+	if err := l.identify(); err != nil {
+		return nil, err
+	}
+	l.readCheckpoints()
+	l.readSettings()
+	l.State = l.record.State()
+	if err := l.readAuthors(ctx); err != nil {
+		return nil, err
+	}
+	l.reportDamage()
+	l.State = l.record.State()
+	return l.Session, ctx.Err()
+}
+
+// loader gathers a checkpoint.Record, step by step.
+type loader struct {
+	*Session
+	options Options
+	home    Home
+	file    *transcript.File
+	record  checkpoint.Record
+	start   int // the line where the live process began
+}
+
+// identify reads off the end of the transcript what wrote it.
+func (l *loader) identify() error {
+	var last *transcript.Record
+	for at := len(l.file.Lines); last == nil; {
+		if at = l.tree.last(at, isMessage); at < 0 {
+			if slices.ContainsFunc(l.file.Lines, func(line transcript.Line) bool { return line.Sidechain }) {
+				return fmt.Errorf("%s is a subagent's transcript: open the session that it belongs to", l.Path)
+			}
+			return fmt.Errorf("%s is not a Claude Code transcript, or has no messages yet: transcripts are UTF-8 .jsonl files under %s",
+				l.Path, filepath.Join(l.options.Home.Dir, "projects"))
+		}
+		if record, err := l.file.Read(l.file.Lines[at]); err == nil {
+			last = record
+		}
+	}
+	// Backups are filed under the transcript's name, which a copy may have lost.
+	if l.ID = strings.TrimSuffix(filepath.Base(l.Path), ".jsonl"); !exists(l.home.backups(l.ID)) && plainName(last.Session) {
+		l.ID = last.Session
+	}
+	l.backups = l.home.backups(l.ID)
+
+	version := last.Version
+	for i := len(l.tree.prompts) - 1; version == "" && i >= 0; i-- {
+		version = l.tree.version(i)
+	}
+	rules, err := checkpoint.RulesFor(cmp.Or(l.options.Version, version))
+	if err != nil && l.options.Version != "" {
+		return err
+	} else if err != nil {
+		rules = checkpoint.State{}.Rules()
+		l.doubt("The transcript does not say which Claude Code wrote it, so the rules of %s are assumed.", rules.Version)
+	}
+	l.record.Options = checkpoint.Options{Rules: &rules, Headless: strings.HasPrefix(last.Entrypoint, "sdk"), Now: time.Now()}
+	l.record.Session, l.record.Prompts, l.record.Branch = l.ID, l.tree.prompts, l.tree.branch(len(l.file.Lines))
+
+	started, running := l.home.running()[l.ID]
+	if l.Process = Resumed; l.options.Process == Live || running && l.options.Process != Resumed {
+		l.Process, l.start = Live, l.tree.restart(started, l.record.Headless)
+		found := l.tree.branch(l.start)
+		l.record.Live = &checkpoint.Live{Branch: found, Shown: l.tree.shown(l.start, found)}
+	}
+	return nil
+}
+
+func (l *loader) readCheckpoints() {
+	// The model says which checkpoints the process has from their ids alone.
+	// Only those, and any between them, are worth decoding.
+	all, places := findCheckpoints(l.tree), map[string]int{}
+	for i, c := range all {
+		l.record.Checkpoints, places[c.id] = append(l.record.Checkpoints, checkpoint.NewCheckpoint(c.id, nil)), i
+		if c.snapshots[0] < l.start {
+			l.record.Live.Since++
+		}
+	}
+	first := len(all)
+	if kept := l.record.State().Checkpoints(); len(kept) > 0 {
+		first = places[kept[0].Prompt()]
+	}
+	decodeCheckpoints(l.file, all[first:])
+
+	var latest []*transcript.Tracked
+	for _, c := range all[first:] {
+		if c.ID != "" {
+			latest = c.Entries
+		}
+	}
+	l.Folder = host.Path("", launchFolder(l.tree, latest, l.Path))
+	entries := newConverter(l.Folder)
+	for _, c := range all[:first] {
+		for _, delta := range c.deltas {
+			entries.rank(delta.Key)
+		}
+	}
+	untracked := map[string]bool{}
+	for i, c := range all[first:] {
+		l.record.Checkpoints[first+i], untracked[c.id] = entries.convert(c), c.Untracked
+	}
+	for i, prompt := range l.record.Prompts {
+		l.record.Prompts[i].Untracked = untracked[prompt.ID]
+	}
+	tracked := map[string]bool{}
+	for _, entry := range latest {
+		tracked[entry.Key] = true
+	}
+	for i, c := range slices.Backward(all[first:]) {
+		if c.lost(l.Process == Live && c.snapshots[0] >= l.start, tracked) {
+			l.record.Checkpoints = slices.Delete(l.record.Checkpoints, first+i, first+i+1)
+			if l.Process == Live && c.snapshots[0] < l.start {
+				l.record.Live.Since--
+			}
+		}
+	}
+
+	delete(entries.backups, "")
+	l.record.Disk, l.record.Backups = host.Disk(entries.paths), readBackups(l.backups, entries.backups)
+	entries.respell(l.record.Disk)
+	if info, err := os.Stat(l.backups); err == nil {
+		l.record.BackedUp = info.ModTime()
+	} else {
+		l.BackupsGone = len(entries.backups) > 0
+	}
+	if !exists(host.Native(l.Folder)) {
+		l.doubt("The session ran in %s, which is not on this machine, so its files and backups may be elsewhere.", host.Display(l.Folder))
+	}
+}
+
+func (l *loader) readSettings() {
+	settings, broken := l.home.settings(host.Native(l.Folder))
+	for _, err := range broken {
+		l.Warnings = append(l.Warnings, err.Error())
+	}
+	if len(broken) > 0 {
+		l.doubt("A settings file is broken, so checkpoints are assumed not to be switched off in it.")
+	}
+	if l.Process == Resumed {
+		settings = settings.Over(l.home.Environment)
+	}
+	// The SDK's switch belongs to the program that calls it, and shows only in
+	// the checkpoints that it led to.
+	settings.SDKVariable = checkpoint.On
+	l.record.Settings = settings
+}
+
+// maxWarnings keeps a file that is damaged throughout from burying the answer.
+const maxWarnings = 10
+
+func (l *loader) reportDamage() {
+	var damaged, lost []int32
+	for _, line := range l.file.Lines {
+		if line.Kind == transcript.Lost {
+			lost = append(lost, line.Number)
+		}
+		if line.Kind == transcript.Lost || line.Kind == transcript.Harmless {
+			damaged = append(damaged, line.Number)
+		}
+	}
+	damaged = slices.Compact(damaged)
+	for _, number := range damaged[:min(len(damaged), maxWarnings)] {
+		l.Warnings = append(l.Warnings, fmt.Sprintf("%s:%d: skipped a damaged record", l.Path, number))
+	}
+	if more := len(damaged) - maxWarnings; more > 0 {
+		l.Warnings = append(l.Warnings, fmt.Sprintf("%s: skipped damage on %d more lines", l.Path, more))
+	}
+	if len(lost) > 0 {
+		l.doubt("The transcript is damaged at line %d, and a prompt or checkpoint that was lost there could change this answer.", lost[len(lost)-1])
+	}
+}
+
+func (l *loader) doubt(format string, arguments ...any) {
+	l.record.Doubts = append(l.record.Doubts, fmt.Sprintf(format, arguments...))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// MaxText is the size of the largest file that is read whole, in bytes.
+const MaxText = 16 << 20
+
+// ReadBackup returns the bytes of a backup that a checkpoint names.
+func (s *Session) ReadBackup(name string) ([]byte, error) {
+	if !plainName(name) {
+		return nil, errors.New("the backup's name leads out of its folder")
+	}
+	return host.ReadFile(filepath.Join(s.backups, name), MaxText)
+}

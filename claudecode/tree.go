@@ -1,0 +1,185 @@
+package claudecode
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/transcript"
+)
+
+// tree is the main conversation of a transcript. Messages go by their index in
+// lines, and -1 is none.
+type tree struct {
+	lines   []transcript.Line
+	parent  []int32       // of each message
+	owner   []int32       // the number of the nearest prompt at or above each message
+	kept    map[int][]int // the messages that each compaction kept
+	seen    map[transcript.Key]int32
+	prompts []checkpoint.Prompt
+	places  []int // of the prompts, in lines
+}
+
+func isMessage(line transcript.Line) bool { return line.Kind >= transcript.User && !line.Sidechain }
+
+func newTree(lines []transcript.Line) *tree {
+	t := &tree{lines: lines, parent: make([]int32, len(lines)), owner: make([]int32, len(lines)), kept: map[int][]int{}}
+	checkpointed := map[transcript.Key]bool{}
+	for _, line := range lines {
+		if line.Kind == transcript.Snapshot {
+			checkpointed[line.ID] = true
+		}
+	}
+	// Only earlier lines are looked up, so no links can form a cycle.
+	t.seen = make(map[transcript.Key]int32, len(lines))
+	numbers, previous := map[string]int32{}, int32(-1)
+	for i, line := range lines {
+		if !isMessage(line) {
+			continue
+		}
+		parent, ok := t.seen[line.Parent]
+		switch {
+		case line.Kind == transcript.Boundary:
+			parent = t.cross(i, previous)
+		case line.Parent == 0:
+			parent = -1
+		case !ok:
+			parent = previous // as Claude Code does when a parent was never written
+		}
+		if t.parent[i] = parent; parent >= 0 {
+			t.owner[i] = t.owner[parent]
+		}
+		if line.Kind == transcript.User && (checkpointed[line.ID] || isPrompt(line.Record)) {
+			prompt := promptOf(line.Record)
+			if numbers[prompt.ID] == 0 {
+				prompt.Number, prompt.Parent = len(t.prompts)+1, int(t.owner[i])
+				numbers[prompt.ID], t.prompts, t.places = int32(prompt.Number), append(t.prompts, prompt), append(t.places, i)
+			}
+			t.owner[i] = numbers[prompt.ID]
+		}
+		t.seen[line.ID], previous = int32(i), int32(i)
+	}
+	return t
+}
+
+// cross notes the messages that a compaction kept, and returns the one that the
+// conversation goes on from.
+func (t *tree) cross(boundary int, previous int32) int32 {
+	record := t.lines[boundary].Record
+	compacted := record.Compaction.Value
+	var kept []int
+	for _, uuid := range compacted.Messages.UUIDs {
+		if at, ok := t.seen[transcript.KeyOf(uuid)]; ok {
+			kept = append(kept, int(at))
+		}
+	}
+	head, hasHead := t.seen[transcript.KeyOf(compacted.Segment.Head)]
+	if tail, ok := t.seen[transcript.KeyOf(compacted.Segment.Tail)]; ok && hasHead && len(kept) == 0 {
+		for ; tail >= head; tail = t.parent[tail] {
+			kept = append(kept, int(tail))
+		}
+		slices.Reverse(kept)
+	}
+	if t.kept[boundary] = kept; len(kept) > 0 {
+		return int32(kept[len(kept)-1])
+	}
+	if logical, ok := t.seen[transcript.KeyOf(record.LogicalParent)]; ok {
+		return logical
+	}
+	return previous
+}
+
+func (t *tree) last(end int, wanted func(transcript.Line) bool) int {
+	for end--; end >= 0 && !wanted(t.lines[end]); end-- { //nolint:revive // the search is the loop
+	}
+	return end
+}
+
+// branch is the prompts that resuming lines[:end] would find: those above the
+// last message, as far as the last compaction and then among what that kept.
+func (t *tree) branch(end int) []int {
+	boundary := t.last(end, func(l transcript.Line) bool { return l.Kind == transcript.Boundary && !l.Sidechain })
+	var messages []int
+	at := t.last(end, isMessage)
+	for ; at > boundary; at = int(t.parent[at]) {
+		messages = append(messages, at)
+	}
+	kept := t.kept[boundary]
+	if at != boundary {
+		kept = kept[:slices.Index(kept, at)+1]
+	}
+	var numbers []int
+	for _, message := range append(messages, kept...) {
+		if number := int(t.owner[message]); number > 0 && t.lines[message].ID == t.lines[t.places[number-1]].ID {
+			numbers = append(numbers, number)
+		}
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
+}
+
+// restart finds where the process that wrote the last prompt began. started is
+// when that was, if known. A transcript does not record it, but shows signs.
+func (t *tree) restart(started time.Time, headless bool) int {
+	if len(t.places) == 0 {
+		return 0
+	}
+	start := t.last(t.places[len(t.places)-1], func(l transcript.Line) bool { return l.Kind == transcript.Exit }) + 1
+	for i, prompt := range slices.Backward(t.prompts) {
+		if prompt.Time.Before(started) {
+			return max(start, t.turnEnd(i))
+		}
+		// Without a menu, only a new process can branch the conversation.
+		if i > 0 && (t.version(i) != t.version(i-1) || headless && prompt.Parent != i) {
+			return max(start, t.turnEnd(i-1))
+		}
+	}
+	return start
+}
+
+func (t *tree) version(prompt int) string { return t.lines[t.places[prompt]].Record.Version }
+
+// turnEnd is the line after the last message before the next prompt.
+func (t *tree) turnEnd(prompt int) int {
+	if prompt+1 == len(t.places) {
+		return len(t.lines)
+	}
+	next := t.places[prompt+1]
+	if at := slices.IndexFunc(t.lines[t.places[prompt]:next], func(l transcript.Line) bool {
+		return l.Kind == transcript.Snapshot && l.ID == t.lines[next].ID
+	}); at >= 0 {
+		return t.places[prompt] + at
+	}
+	return next
+}
+
+// shown is the prompts in the menu of a process that began at a line and found
+// the given ones. Of all compactions, only "Summarize up to here" removes any.
+func (t *tree) shown(start int, found []int) []int {
+	summary := t.last(len(t.lines), func(l transcript.Line) bool {
+		return l.Kind == transcript.User && l.Record.Summarized.Value.Direction == "up_to"
+	})
+	if summary >= start {
+		start, found = summary, t.branch(summary+1)
+	}
+	var numbers []int
+	if leaf := t.last(len(t.lines), isMessage); leaf >= 0 {
+		for number := int(t.owner[leaf]); number > 0; number = t.prompts[number-1].Parent {
+			if _, ok := slices.BinarySearch(found, number); ok || t.places[number-1] >= start {
+				numbers = append(numbers, number)
+			}
+		}
+	}
+	slices.Reverse(numbers)
+	return numbers
+}
+
+// promptAt is the number of the last turn that had started by a line, or 0.
+func (t *tree) promptAt(line int) int {
+	number, _ := slices.BinarySearchFunc(t.places, line+1, cmp.Compare)
+	for number > 0 && t.prompts[number-1].Kind == checkpoint.MidTurn {
+		number--
+	}
+	return number
+}

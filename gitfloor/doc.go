@@ -1,0 +1,2 @@
+// Package gitfloor knows what git holds of a working tree.
+package gitfloor

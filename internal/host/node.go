@@ -1,0 +1,159 @@
+package host
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/prewind/prewind/checkpoint"
+)
+
+// Lstat describes what is at a path, without reading a file's content.
+func Lstat(name string) checkpoint.Node {
+	native := Native(name)
+	info, err := os.Lstat(native)
+	if err != nil {
+		if Windows(name) && runtime.GOOS == "windows" && filepath.VolumeName(native+`\`) == "" {
+			return checkpoint.Node{Kind: checkpoint.Folder, Mode: 0o555} // the part of a UNC path above its share
+		}
+		return checkpoint.Node{}
+	}
+	node := checkpoint.Node{Kind: checkpoint.Special, Mode: info.Mode().Perm(), ModTime: info.ModTime()}
+	switch info.Mode().Type() {
+	case 0:
+		node.Kind, node.Content = checkpoint.File, checkpoint.Unread(info.Size())
+		if inode, links := hardLinks(native, info); links > 1 {
+			node.Inode, node.Links = inode, links
+		}
+	case fs.ModeDir:
+		node.Kind = checkpoint.Folder
+	case fs.ModeSymlink, fs.ModeIrregular: // Windows calls a junction irregular
+		if target, err := os.Readlink(native); err == nil {
+			if node.Kind, node.Target = checkpoint.Symlink, target; filepath.Separator != '/' {
+				if node.Target = filepath.ToSlash(target); filepath.IsAbs(target) {
+					node.Target = Path("", target)
+				}
+			}
+		}
+	}
+	return node
+}
+
+// Read describes what is at a path, with a file's digest and what this user
+// may really do there.
+func Read(name string) checkpoint.Node {
+	node := Lstat(name)
+	switch node.Kind {
+	case checkpoint.File:
+		node.Access = access(Native(name), node, checkpoint.CanWrite)
+		if content, err := digest(name); err == nil {
+			node.Content, node.Access = content, node.Access|checkpoint.CanRead
+		}
+	case checkpoint.Folder:
+		node.Access = access(Native(name), node, checkpoint.CanWrite) | access(Native(name), node, checkpoint.CanSearch)
+	default:
+	}
+	return node
+}
+
+// ReadAll is Read for many paths, on every core.
+func ReadAll(names []string) map[string]checkpoint.Node {
+	nodes := make([]checkpoint.Node, len(names))
+	Each(len(names), func(i int) { nodes[i] = Read(names[i]) })
+	found := make(map[string]checkpoint.Node, len(names))
+	for i, name := range names {
+		found[name] = nodes[i]
+	}
+	return found
+}
+
+// Disk copies into the model the part of the file system that these paths
+// depend on.
+func Disk(names []string) checkpoint.Disk {
+	known := ReadAll(names)
+	return checkpoint.ReadDisk(func(real string) checkpoint.Node {
+		if node, ok := known[real]; ok {
+			return node
+		}
+		return Read(real)
+	}, names)
+}
+
+// Each calls work with every number below count, on every core.
+func Each(count int, work func(int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(count, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// Open opens a regular file by its native path. It does not hang on a FIFO.
+func Open(native string) (*os.File, fs.FileInfo, error) {
+	file, err := os.OpenFile(native, os.O_RDONLY|nonBlocking, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s is not a regular file", native)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	return file, info, nil
+}
+
+// ReadFile reads a regular file of at most limit bytes, by its native path.
+func ReadFile(native string, limit int64) ([]byte, error) {
+	file, info, err := Open(native)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info.Size() > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d bytes", native, limit)
+	}
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(file, data)
+	return data, err
+}
+
+var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+func digest(name string) (checkpoint.Content, error) {
+	file, _, err := Open(Native(name))
+	if err != nil {
+		return checkpoint.Content{}, err
+	}
+	defer file.Close()
+	buffer := buffers.Get().(*[64 << 10]byte)
+	defer buffers.Put(buffer)
+	hash := sha256.New()
+	// Hiding the file's WriteTo makes the copy use this buffer.
+	size, err := io.CopyBuffer(hash, struct{ io.Reader }{file}, buffer[:])
+	return checkpoint.Digest([sha256.Size]byte(hash.Sum(nil)), size), err
+}
+
+// SameFolder reports whether two native paths are spelt alike, or differ only
+// in ways that this file system ignores, such as case.
+func SameFolder(a, b string) bool {
+	if a == b {
+		return true
+	}
+	one, err := os.Lstat(a)
+	other, otherErr := os.Lstat(b)
+	return err == nil && otherErr == nil && os.SameFile(one, other)
+}

@@ -1,0 +1,39 @@
+package host
+
+import (
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/prewind/prewind/checkpoint"
+)
+
+const nonBlocking = 0
+
+// hardLinks gives a number that all names of a file share, and how many there are.
+func hardLinks(native string, _ fs.FileInfo) (inode uint64, links int) {
+	file, err := os.Open(native)
+	if err != nil {
+		return 0, 1
+	}
+	defer file.Close()
+	var info syscall.ByHandleFileInformation
+	if syscall.GetFileInformationByHandle(syscall.Handle(file.Fd()), &info) != nil {
+		return 0, 1
+	}
+	return uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow), int(info.NumberOfLinks)
+}
+
+// access knows only the read-only attribute, which does not bind folders.
+func access(_ string, node checkpoint.Node, want checkpoint.Access) checkpoint.Access {
+	if node.Kind == checkpoint.File && !node.Can(want) {
+		return checkpoint.Checked
+	}
+	return checkpoint.Checked | want
+}
+
+// Alive reports whether some process has this id.
+func Alive(pid int) bool {
+	process, err := os.FindProcess(pid)
+	return err == nil && process.Release() == nil
+}
