@@ -1,0 +1,119 @@
+package main
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/restore"
+)
+
+func (a *app) list() *cobra.Command {
+	command := a.withJSON(&cobra.Command{
+		Use:     "list",
+		Short:   "Show a session's /rewind menu, and why a prompt has no code restore",
+		Example: "  prewind list\n  prewind list --session 6de16418",
+		Args:    needs(0, 0),
+	})
+	flags := withSession(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		session, err := flags.open(command.Context())
+		if err != nil {
+			return err
+		}
+		rows := restore.Menu(session.State)
+		if a.json {
+			return printJSON(listDocument(session, rows))
+		}
+		a.printSession(session)
+		if !session.BackupsGone && session.State.Backups() == 0 {
+			a.out.Line(term.Faint, "It has no backups here.")
+		}
+		a.out.Blank()
+		a.printMenu(rows)
+		a.printDoubts(session.State.Doubts())
+		return nil
+	}
+	return command
+}
+
+// printMenu gives each reason for a missing code restore once, under the rows.
+func (a *app) printMenu(rows []restore.Row) {
+	var table, notes [][]string
+	marks := map[string]string{}
+	for _, row := range rows {
+		label := row.Label()
+		if row.Reason != "" {
+			if marks[row.Reason] == "" {
+				marks[row.Reason] = "[" + strconv.Itoa(len(marks)+1) + "]"
+				notes = append(notes, []string{marks[row.Reason], row.Reason + " (" + string(row.Rule) + ")"})
+			}
+			label += " " + marks[row.Reason]
+		}
+		if !row.Shown {
+			label += ", not in the menu"
+		}
+		table = append(table, []string{strconv.Itoa(row.Prompt.Number), promptText(row.Prompt, 48), label})
+	}
+	if len(table) == 0 {
+		a.out.Line(term.Plain, "There are no prompts.")
+	}
+	if a.out.Table(term.Plain, table); len(notes) > 0 {
+		a.out.Blank()
+		a.out.Table(term.Warn, notes)
+	}
+}
+
+func promptText(prompt checkpoint.Prompt, limit int) string {
+	switch {
+	case prompt.Kind == checkpoint.Shell:
+		return term.Brief("! "+prompt.Text, limit)
+	case prompt.Text == "":
+		return "(no text)"
+	}
+	return term.Brief(prompt.Text, limit)
+}
+
+type promptJSON struct {
+	Number int       `json:"number"`
+	UUID   string    `json:"uuid"`
+	Kind   string    `json:"kind"`
+	Text   string    `json:"text"`
+	Time   time.Time `json:"time,omitzero"`
+}
+
+func describePrompt(p checkpoint.Prompt) promptJSON {
+	return promptJSON{p.Number, p.ID, [...]string{"typed", "command", "shell", "mid_turn"}[p.Kind], p.Text, p.Time}
+}
+
+type rowJSON struct {
+	promptJSON
+	InMenu     bool         `json:"in_menu"`
+	Restorable bool         `json:"restorable"`
+	Label      string       `json:"label"`
+	Changed    []string     `json:"changed"`
+	Rule       restore.Rule `json:"rule,omitempty"`
+	Reason     string       `json:"reason,omitempty"`
+}
+
+type listJSON struct {
+	Session sessionJSON `json:"session"`
+	Prompts []rowJSON   `json:"prompts"`
+	Doubts  []string    `json:"doubts"`
+}
+
+func listDocument(session *claudecode.Session, rows []restore.Row) listJSON {
+	document := listJSON{Session: describeSession(session), Doubts: session.State.Doubts()}
+	for _, row := range rows {
+		for i, name := range row.Changed {
+			row.Changed[i] = host.Display(name)
+		}
+		document.Prompts = append(document.Prompts, rowJSON{describePrompt(row.Prompt), row.Shown, row.Rule == "", row.Label(), row.Changed, row.Rule, row.Reason})
+	}
+	return document
+}

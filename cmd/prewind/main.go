@@ -1,0 +1,117 @@
+// Command prewind says exactly what Claude Code's /rewind will do.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/term"
+)
+
+// version is set by release builds.
+var version string
+
+// Exit codes. Claude Code takes 2 from a hook as an order to block, so nothing
+// here uses it.
+const (
+	exitError       = 1
+	exitAtRisk      = 3
+	exitInterrupted = 130
+)
+
+var (
+	// errAtRisk ends a command whose --check found work at risk.
+	errAtRisk = errors.New("work is at risk")
+	// errReported ends a command whose output has already said what failed.
+	errReported = errors.New("failed")
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	app := &app{out: term.New(os.Stdout)}
+	err := app.root().ExecuteContext(ctx)
+	switch err = errors.Join(err, app.out.Flush()); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errAtRisk):
+		return exitAtRisk
+	case ctx.Err() != nil:
+		warn("interrupted")
+		return exitInterrupted
+	case !errors.Is(err, errReported):
+		warn(strings.Join(strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' }), " "))
+	}
+	return exitError
+}
+
+// app is what the commands share.
+type app struct {
+	out  *term.Printer
+	json bool
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "prewind",
+		Short: "Know exactly what Claude Code's /rewind will do",
+		Example: `  prewind demo          see a prediction, with no session of your own
+  prewind list          the prompts of this folder's newest session
+  prewind predict 3     what rewinding to prompt 3 restores, and destroys`,
+		Version:       buildVersion() + " (checked against Claude Code " + checkpoint.Verified + ")",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(a.demo(), a.sessions(), a.list(), a.predict(), a.simulate(), a.rules())
+	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+func (a *app) withJSON(command *cobra.Command) *cobra.Command {
+	command.Flags().BoolVar(&a.json, "json", false, "print one JSON document")
+	return command
+}
+
+// needs checks the number of arguments, and says how the command is used.
+func needs(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, arguments []string) error {
+		if len(arguments) < least || most >= 0 && len(arguments) > most {
+			return errors.New("usage: " + command.UseLine())
+		}
+		return nil
+	}
+}
+
+func printJSON[T any](document T) error {
+	data, err := json.Marshal(document, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		_, err = os.Stdout.Write(append(data, '\n'))
+	}
+	return err
+}
+
+func warn(messages ...string) {
+	out := term.New(os.Stderr)
+	for _, message := range messages {
+		out.Line(term.Warn, "prewind: %s", message)
+	}
+	_ = out.Flush() // there is nowhere left to report it
+}

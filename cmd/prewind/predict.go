@@ -1,0 +1,120 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/restore"
+)
+
+func (a *app) predict() *cobra.Command {
+	var diff, check bool
+	command := a.withJSON(&cobra.Command{
+		Use:   "predict PROMPT",
+		Short: "Say what restoring the code at a prompt will do, and what it will destroy",
+		Long: `Say what restoring the code at a prompt will do, file by file, and what it will
+destroy. PROMPT is a number from "prewind list", a uuid, or the start of one.
+Nothing is changed.`,
+		Example: "  prewind predict 3\n  prewind predict 3 --diff\n  prewind predict 3 --check --json",
+		Args:    needs(1, 1),
+	})
+	flags := withSession(command)
+	command.Flags().BoolVar(&diff, "diff", false, "show the changes")
+	command.Flags().BoolVar(&check, "check", false, "exit 3 if the restore would destroy work")
+	command.RunE = func(command *cobra.Command, arguments []string) error {
+		session, err := flags.open(command.Context())
+		if err != nil {
+			return err
+		}
+		prompt, err := session.Prompt(arguments[0])
+		if err != nil {
+			return err
+		}
+		plan, err := restore.NewPlan(session.State, prompt.ID)
+		if err != nil {
+			return err
+		}
+		var diffs map[string]string
+		if diff {
+			diffs = planDiffs(session, plan)
+		}
+		if a.json {
+			err = printJSON(planDocument(session, plan, diffs))
+		} else {
+			a.printPrediction(session, plan, diffs)
+		}
+		if err == nil && check && plan.Destroys() {
+			return errAtRisk
+		}
+		return err
+	}
+	return command
+}
+
+func (a *app) printPrediction(session *claudecode.Session, plan restore.Plan, diffs map[string]string) {
+	a.printPlan(plan, session.Folder)
+	for _, file := range plan.Files {
+		a.printDiff(diffs[file.Path])
+	}
+	a.out.Blank()
+	a.printSession(session)
+}
+
+func planDiffs(session *claudecode.Session, plan restore.Plan) map[string]string {
+	diffs := map[string]string{}
+	targets, _ := session.State.Targets(plan.Prompt.ID)
+	backups := map[string]string{}
+	for _, target := range targets {
+		backups[target.Path] = target.Backup
+	}
+	for _, file := range plan.Files {
+		if file.Effect != restore.Write && file.Effect != restore.Delete {
+			continue
+		}
+		now := side{Node: file.Now, read: func() ([]byte, error) { return host.ReadFile(host.Native(file.Path), claudecode.MaxText) }}
+		then := side{Node: file.Wanted, read: func() ([]byte, error) { return session.ReadBackup(backups[file.Path]) }}
+		diffs[file.Path] = diffFiles(host.Relative(session.Folder, file.Path), now, then)
+	}
+	return diffs
+}
+
+type fileJSON struct {
+	Path      string         `json:"path"`
+	Action    restore.Effect `json:"action"`
+	SHA256    string         `json:"sha256,omitempty"`
+	Mode      string         `json:"mode,omitempty"`
+	Rule      restore.Rule   `json:"rule"`
+	Reason    string         `json:"reason"`
+	Destroys  bool           `json:"destroys"`
+	Previewed bool           `json:"previewed"`
+	Diff      string         `json:"diff,omitempty"`
+}
+
+type planJSON struct {
+	Status         restore.Status `json:"status"`
+	Rule           restore.Rule   `json:"rule,omitempty"`
+	Reason         string         `json:"reason,omitempty"`
+	Message        string         `json:"message"`
+	Files          []fileJSON     `json:"files"`
+	PermissionMode string         `json:"permission_mode,omitempty"`
+	Doubts         []string       `json:"doubts"`
+	Prompt         promptJSON     `json:"prompt"`
+	Session        sessionJSON    `json:"session"`
+}
+
+func planDocument(session *claudecode.Session, plan restore.Plan, diffs map[string]string) planJSON {
+	document := planJSON{plan.Status, plan.Rule, plan.Reason, plan.Message(), nil, plan.PermissionMode, plan.Doubts, describePrompt(plan.Prompt), describeSession(session)}
+	for _, file := range plan.Files {
+		entry := fileJSON{Path: host.Display(file.Path), Action: file.Effect, Rule: file.Rule, Reason: file.Reason,
+			Destroys: file.Destroys, Previewed: file.Previewed, Diff: diffs[file.Path]}
+		if file.Effect == restore.Write && file.Wanted.Kind != checkpoint.Absent {
+			entry.SHA256, entry.Mode = file.Wanted.Content.String(), fmt.Sprintf("%o", file.Wanted.Mode)
+		}
+		document.Files = append(document.Files, entry)
+	}
+	return document
+}

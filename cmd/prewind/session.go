@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/term"
+)
+
+// sessionFlags choose a real session.
+type sessionFlags struct{ claudecode.Options }
+
+// withSession adds the flags to a command, and completes its prompt argument.
+func withSession(command *cobra.Command) *sessionFlags {
+	f, flags := new(sessionFlags), command.Flags()
+	flags.StringVar(&f.Session, "session", "", "a session's id, the start of it, or its transcript's path (default: this folder's newest)")
+	flags.StringVar((*string)(&f.Process), "process", string(claudecode.Auto), "where the restore would run: live, resumed or auto")
+	flags.StringVar(&f.Version, "claude-version", "", "use this Claude Code version's rules (default: the transcript's)")
+	_ = command.RegisterFlagCompletionFunc("process", cobra.FixedCompletions([]string{"live", "resumed", "auto"}, cobra.ShellCompDirectiveNoFileComp))
+	command.ValidArgsFunction = func(command *cobra.Command, arguments []string, _ string) (prompts []string, _ cobra.ShellCompDirective) {
+		session, err := claudecode.Open(command.Context(), f.Options)
+		if err != nil || len(arguments) > 0 {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		for _, prompt := range session.State.Prompts() {
+			prompts = append(prompts, cobra.CompletionWithDesc(strconv.Itoa(prompt.Number), term.Escape(promptText(prompt, 60))))
+		}
+		return prompts, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+	}
+	return f
+}
+
+func (f *sessionFlags) open(ctx context.Context) (*claudecode.Session, error) {
+	progress := term.StartProgress(os.Stderr, "Reading the session")
+	f.Progress = func(share float64) { progress.Set(fmt.Sprintf("Reading the session: %.0f%%", 100*share)) }
+	session, err := claudecode.Open(ctx, f.Options)
+	if progress.Done(); err == nil {
+		warn(session.Warnings...)
+	}
+	return session, err
+}
+
+// sessionJSON opens every document about a session.
+type sessionJSON struct {
+	ID          string             `json:"id"`
+	Path        string             `json:"path"`
+	Folder      string             `json:"folder"`
+	Version     string             `json:"version"`
+	Process     claudecode.Process `json:"process"`
+	BackupsGone bool               `json:"backups_gone"`
+}
+
+func describeSession(s *claudecode.Session) sessionJSON {
+	return sessionJSON{s.ID, s.Path, host.Display(s.Folder), s.State.Rules().Version, s.Process, s.BackupsGone}
+}
+
+func (a *app) printSession(s *claudecode.Session) {
+	process := "as a resumed process"
+	if s.Process == claudecode.Live {
+		process = "as the running process"
+	}
+	a.out.Line(term.Faint, "Session %s in %s, Claude Code %s, %s", s.ID, host.Display(s.Folder), s.State.Rules().Version, process)
+	if s.BackupsGone {
+		a.out.Line(term.Bad, "Its backups are not here: they have expired, or are on another machine. No file can be restored from them.")
+	}
+}
+
+func (a *app) printDoubts(doubts []string) {
+	if len(doubts) > 0 {
+		a.out.Blank()
+	}
+	for _, doubt := range doubts {
+		a.out.Line(term.Warn, "Not certain: %s", doubt)
+	}
+}

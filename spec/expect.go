@@ -1,0 +1,122 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/restore"
+)
+
+// Failure is an expectation that did not hold. Both sides are lines of text.
+type Failure struct{ Want, Got string }
+
+func (f *Failure) Error() string { return fmt.Sprintf("expected %q, but got %q", f.Want, f.Got) }
+
+const absent = "(absent)"
+
+func (m Moment) expect(step Step) error {
+	want, got, err := m.compare(step)
+	if err == nil && want != got {
+		return &Failure{want, got}
+	}
+	return err
+}
+
+func (m Moment) compare(step Step) (want, got string, err error) {
+	place, _ := m.State.Disk().Stat(Absolute(step.Path)) // no way there means nothing there
+	prompt, words := strconv.Itoa(step.Number), strings.Join(step.Words, " ")
+	switch step.Verb {
+	case ExpectFile:
+		return step.Content(), m.describe(place.Node), nil
+	case ExpectAbsent:
+		return absent, m.describe(place.Node), nil
+	case ExpectMode:
+		return fmt.Sprintf("%o", step.Mode), fmt.Sprintf("%o", place.Node.Mode), nil
+	case ExpectInput:
+		return step.Text, m.Input, nil
+	case ExpectPermission:
+		return step.Text, m.State.PermissionMode(), nil
+	case ExpectBackups:
+		return prompt, strconv.Itoa(m.State.Backups()), nil
+	case ExpectMenu:
+		return words, joined(m.State.Conversation(), func(p checkpoint.Prompt) string { return p.ID }), nil
+	case ExpectActions:
+		actions, err := restore.Actions(m.State, prompt)
+		return words, joined(actions, ActionWord), err
+	case ExpectRow:
+		if _, err := m.State.Prompt(prompt); err != nil {
+			return "", "", err
+		}
+		return step.Text, restore.Menu(m.State)[step.Number-1].Label(), nil
+	case ExpectCoverage:
+		return words, "", errors.New("not yet")
+	default:
+		if m.Plan == nil {
+			return "", "", errors.New("nothing has been predicted or restored yet: put `predict N` before this")
+		}
+		want, got = comparePlan(step, *m.Plan)
+		return want, got, nil
+	}
+}
+
+func comparePlan(step Step, plan restore.Plan) (want, got string) {
+	want = strings.Join(step.Words, " ")
+	// A rule's id is compared only where the step gives one.
+	cite := func(outcome string, rule restore.Rule) (string, string) {
+		if step.Text == "" {
+			return want, outcome
+		}
+		return want + " " + step.Text, outcome + " " + string(rule)
+	}
+	switch step.Verb {
+	case ExpectStatus:
+		return cite(string(plan.Status), plan.Rule)
+	case ExpectMessage:
+		return step.Text, plan.Message()
+	case ExpectDestroys:
+		var wanted, destroyed []string
+		for _, name := range step.Words {
+			wanted = append(wanted, Relative(Absolute(name)))
+		}
+		for _, file := range plan.Files {
+			if file.Destroys {
+				destroyed = append(destroyed, Relative(file.Path))
+			}
+		}
+		slices.Sort(wanted)
+		slices.Sort(destroyed)
+		return strings.Join(wanted, "\n"), strings.Join(destroyed, "\n")
+	case ExpectUntouched:
+		want = "untouched"
+	default:
+	}
+	for _, file := range plan.Files {
+		if file.Path == Absolute(step.Path) {
+			return cite(string(file.Effect), file.Rule)
+		}
+	}
+	return cite("untouched", restore.IgnoresUntracked)
+}
+
+func (m Moment) describe(node checkpoint.Node) string {
+	switch node.Kind {
+	case checkpoint.File:
+		return m.Text(node.Content)
+	case checkpoint.Absent:
+		return absent
+	default:
+		return "(a folder)"
+	}
+}
+
+func joined[T any](items []T, word func(T) string) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = word(item)
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,101 @@
+package spec
+
+import "github.com/prewind/prewind/checkpoint"
+
+// form is one way to write a verb. Both the parser and the printer go by it.
+//
+// Upper-case words are slots for a Step's fields, a|b is a choice, and a slot
+// with "..." takes the rest of the line. A verb is printed in the first of its
+// forms that has a slot for every field that is set.
+type form struct {
+	verb    Verb
+	pattern string
+}
+
+const (
+	scopeWords  = "environment|user|project|local|flag|managed"
+	actionWords = "both|conversation|code|summarize-from|summarize-up-to|never-mind"
+)
+
+var stepForms = []form{
+	{Version, "version TEXT"},
+	{SDK, "sdk"},
+	{Cap, "cap N"},
+
+	{File, "file PATH TEXT"},
+	{Prompt, "prompt"},
+	{Prompt, "prompt TEXT"},
+	{Idle, "idle N prompts"},
+	{Slash, "slash TEXT"},
+	{Message, "message TEXT"},
+	{Edit, "edit PATH TEXT"},
+	{Sed, "sed PATH TEXT"},
+	{Bash, "bash COMMANDS"},
+	{Bang, "! COMMANDS"},
+	{End, "end"},
+	{Commit, "commit"},
+	{Commit, "commit PATHS..."},
+	{Compact, "compact"},
+	{Exit, "exit"},
+	{Resume, "resume"},
+	{Resume, "resume session N"},
+	{Fork, "fork"},
+	{Clear, "clear"},
+	{Set, "set " + scopeWords + " checkpointing|disable-variable|sdk-variable on|off"},
+	{KeepDays, "set " + scopeWords + " keep-days N"},
+	{Permission, "permission TEXT"},
+	{Wait, "wait N days|day|hours|hour|minutes|minute"},
+	{Sweep, "sweep"},
+	{LoseBackup, "lose-backup N PATH"},
+	{LinkBackup, "link-backup N PATH"},
+	{Rewind, "rewind N " + actionWords},
+	{Predict, "predict N"},
+
+	{ExpectFile, "expect file PATH TEXT"},
+	{ExpectAbsent, "expect absent PATH"},
+	{ExpectMode, "expect mode PATH MODE"},
+	{ExpectStatus, "expect status ok|nothing_restored|no_checkpoint"},
+	{ExpectStatus, "expect status ok|nothing_restored|no_checkpoint TEXT"},
+	{ExpectPlan, "expect plan PATH write|delete|skip|fail|miss|keep"},
+	{ExpectPlan, "expect plan PATH write|delete|skip|fail|miss|keep TEXT"},
+	{ExpectUntouched, "expect untouched PATH"},
+	{ExpectDestroys, "expect destroys PATHS..."},
+	{ExpectMessage, "expect message TEXT"},
+	{ExpectInput, "expect input TEXT"},
+	{ExpectPermission, "expect permission TEXT"},
+	{ExpectMenu, "expect menu WORDS..."},
+	{ExpectRow, "expect row N TEXT"},
+	{ExpectActions, "expect actions N WORDS..."},
+	{ExpectBackups, "expect backups COUNT"},
+	{ExpectCoverage, "expect coverage N PATH rewind|git|delete|nothing|unchanged"},
+}
+
+var commandForms = []form{
+	{Overwrite, "echo TEXT > PATH"},
+	{Append, "echo TEXT >> PATH"},
+	{Remove, "rm -rf PATH"},
+	{Remove, "rm -r PATH"},
+	{Remove, "rm -f PATH"},
+	{Remove, "rm PATH"},
+	{Move, "mv PATH TO"},
+	{CopyTimes, "cp -p PATH TO"},
+	{Copy, "cp PATH TO"},
+	{Symlink, "ln -sf TARGET TO"},
+	{Symlink, "ln -s TARGET TO"},
+	{HardLink, "ln -f PATH TO"},
+	{HardLink, "ln PATH TO"},
+	{Chmod, "chmod MODE PATH"},
+	{Touch, "touch PATH"},
+	{Mkdir, "mkdir -p PATH"},
+	{Mkdir, "mkdir PATH"},
+}
+
+// actorWords go before edit, sed and bash. A hand's commands follow at once.
+var actorWords = map[checkpoint.Actor]string{
+	checkpoint.Skill:           "skill",
+	checkpoint.BackgroundSkill: "background-skill",
+	checkpoint.Agent:           "agent",
+	checkpoint.BackgroundAgent: "background-agent",
+	checkpoint.Hand:            "hand",
+	checkpoint.OtherSession:    "other-session",
+}

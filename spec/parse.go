@@ -1,0 +1,250 @@
+package spec
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/prewind/prewind/checkpoint"
+)
+
+// Limits of a scenario, far above what a person writes.
+const (
+	MaxSize   = 16 << 20 // bytes, of a scenario and of any file in it
+	maxNumber = 100_000
+	maxPath   = 4096
+)
+
+// Error is a fault at a place in a scenario.
+type Error struct {
+	Name         string
+	Line, Column int // from 1; columns count characters
+	Problem      string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s:%d:%d: %s", e.Name, e.Line, e.Column, e.Problem)
+}
+
+// Parse reads a scenario. Name is for messages. Its error is an *Error.
+func Parse(name, text string) (Scenario, error) {
+	scenario := Scenario{Name: name}
+	if len(text) > MaxSize {
+		return scenario, &Error{name, 1, 1, fmt.Sprintf("the scenario is larger than the limit of %d MiB", MaxSize>>20)}
+	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(text)
+	for i, line := range strings.Split(text, "\n") {
+		words, bad := split(line)
+		if bad == nil && len(words) == 0 {
+			continue
+		}
+		var step Step
+		if bad == nil {
+			step, bad = parseStep(words)
+		}
+		if bad != nil {
+			return scenario, &Error{name, i + 1, utf8.RuneCountInString(line[:bad.at]) + 1, bad.String()}
+		}
+		step.Line = i + 1
+		scenario.Steps = append(scenario.Steps, step)
+	}
+	return scenario, nil
+}
+
+type word struct {
+	text     string
+	quoted   bool
+	at, past int // bytes into the line
+}
+
+// fault is why a line, or one form of it, does not parse.
+type fault struct {
+	at      int
+	wanted  []string
+	problem string
+}
+
+func (f *fault) String() string {
+	if f.problem != "" {
+		return f.problem
+	}
+	return "expected " + strings.Join(f.wanted, " or ")
+}
+
+func split(line string) (words []word, bad *fault) {
+	if at := strings.IndexFunc(line, func(r rune) bool { return r == utf8.RuneError || r == 0 }); at >= 0 {
+		return nil, &fault{at: at, problem: "this is not UTF-8 text: save the file as UTF-8"}
+	}
+	for rest := line; ; {
+		rest = strings.TrimLeftFunc(rest, unicode.IsSpace)
+		w := word{at: len(line) - len(rest)}
+		switch first, _ := utf8.DecodeRuneInString(rest); {
+		case rest == "" || first == '#':
+			return words, nil
+		case first == '"':
+			literal, err := strconv.QuotedPrefix(rest)
+			if err != nil {
+				return nil, &fault{at: w.at, problem: `this string has no closing quote, or a backslash that is not written \\`}
+			}
+			w.text, _ = strconv.Unquote(literal) // QuotedPrefix has checked it
+			w.quoted, rest = true, rest[len(literal):]
+		case strings.ContainsRune("'“”‘’„", first):
+			return nil, &fault{at: w.at, problem: `strings take straight double quotes: "like this"`}
+		default:
+			end := strings.IndexFunc(rest, unicode.IsSpace)
+			if end < 0 {
+				end = len(rest)
+			}
+			w.text, rest = rest[:end], rest[end:]
+		}
+		w.past = len(line) - len(rest)
+		words = append(words, w)
+	}
+}
+
+func parseStep(words []word) (Step, *fault) {
+	end, by := words[len(words)-1].past, checkpoint.Main
+	for actor, name := range actorWords {
+		if words[0].is(name) {
+			by = actor
+		}
+	}
+	forms := stepForms
+	switch by {
+	case checkpoint.Main:
+	case checkpoint.Hand:
+		forms = []form{{Bash, "hand COMMANDS"}}
+	default:
+		words = words[1:]
+		forms = slices.DeleteFunc(slices.Clone(forms), func(f form) bool { return f.verb != Edit && f.verb != Sed && f.verb != Bash })
+	}
+	step, bad := parseForms(forms, words, end)
+	if step.By = by; bad != nil && by == checkpoint.Main && bad.at == words[0].at {
+		bad.problem = fmt.Sprintf("unknown step %q: the commonest are file, prompt, edit, bash, hand, predict, rewind and expect", words[0].text)
+	}
+	return step, bad
+}
+
+func (w word) is(literal string) bool { return !w.quoted && w.text == literal }
+
+// parseForms takes the first form that fits, or else blames the word that the
+// best fit failed at. end is where the words end in the line.
+func parseForms(forms []form, words []word, end int) (Step, *fault) {
+	best := &fault{at: -1}
+	for _, f := range forms {
+		step, bad := f.parse(words, end)
+		switch {
+		case bad == nil:
+			return step, nil
+		case bad.at > best.at:
+			best = bad
+		case bad.at == best.at:
+			for _, wanted := range bad.wanted {
+				if !slices.Contains(best.wanted, wanted) {
+					best.wanted = append(best.wanted, wanted)
+				}
+			}
+		}
+	}
+	return Step{}, best
+}
+
+var slotNames = map[string]string{
+	"TEXT": "a word or a quoted string", "PATH": "a path", "TO": "a path", "TARGET": "a path", "MODE": "an octal mode such as 644",
+	"N": fmt.Sprintf("a number from 1 to %d", maxNumber), "COUNT": "a number",
+}
+
+func (f form) parse(words []word, end int) (Step, *fault) {
+	step := Step{Verb: f.verb}
+	for slot := range strings.FieldsSeq(f.pattern) {
+		switch slot {
+		case "COMMANDS":
+			var bad *fault
+			step.Commands, bad = parseCommands(words, end)
+			return step, bad
+		case "WORDS...", "PATHS...":
+			for _, w := range words {
+				if slot == "PATHS..." && !inside(w.text) {
+					return step, &fault{at: w.at, problem: outside}
+				}
+				step.Words = append(step.Words, w.text)
+			}
+			return step, nil
+		}
+		wanted := strings.Split(slot, "|")
+		if name, ok := slotNames[slot]; ok {
+			wanted = []string{name}
+		}
+		if len(words) == 0 {
+			return step, &fault{at: end, wanted: wanted}
+		}
+		if w := words[0]; (slot == "PATH" || slot == "TO") && !inside(w.text) {
+			return step, &fault{at: w.at, problem: outside}
+		} else if !step.fill(slot, w) {
+			return step, &fault{at: w.at, wanted: wanted}
+		}
+		words = words[1:]
+	}
+	if len(words) > 0 {
+		return step, &fault{at: words[0].at, wanted: []string{"the end of the line (text with spaces needs double quotes)"}}
+	}
+	return step, nil
+}
+
+const outside = "a path is relative to the project, and leads at most one level out of it"
+
+func inside(name string) bool {
+	full := Absolute(name)
+	return name != "" && len(name) <= maxPath && !path.IsAbs(name) && !strings.ContainsRune(name, 0) && full != Project &&
+		strings.HasPrefix(full, path.Dir(Project)+"/")
+}
+
+func (s *Step) fill(slot string, w word) bool {
+	switch slot {
+	case "TEXT":
+		s.Text = w.text
+	case "PATH":
+		s.Path = w.text
+	case "TO":
+		s.To = w.text
+	case "TARGET":
+		s.Path = w.text
+		return w.text != "" && len(w.text) <= maxPath
+	case "N", "COUNT":
+		number, err := strconv.Atoi(w.text)
+		s.Number = number
+		return err == nil && number <= maxNumber && (number > 0 || number == 0 && slot == "COUNT")
+	case "MODE":
+		mode, err := strconv.ParseUint(w.text, 8, 9)
+		s.Mode = fs.FileMode(mode)
+		return err == nil
+	default:
+		choices := strings.Split(slot, "|")
+		if len(choices) > 1 {
+			s.Words = append(s.Words, w.text)
+		}
+		return slices.ContainsFunc(choices, w.is)
+	}
+	// An option that no form has must not pass for a file's name.
+	return w.quoted || slot == "TEXT" || !strings.HasPrefix(w.text, "-")
+}
+
+func parseCommands(words []word, end int) (commands []Step, bad *fault) {
+	for {
+		and := slices.IndexFunc(words, func(w word) bool { return w.is("&&") })
+		these, upTo := words, end
+		if and >= 0 {
+			these, upTo = words[:and], words[and].at
+		}
+		command, bad := parseForms(commandForms, these, upTo)
+		if commands = append(commands, command); bad != nil || and < 0 {
+			return commands, bad
+		}
+		words = words[and+1:]
+	}
+}

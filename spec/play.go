@@ -1,0 +1,285 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/frozen"
+	"github.com/prewind/prewind/restore"
+)
+
+// Moment is a scenario that has been played so far. It is an immutable value,
+// and the zero Moment is before the first step.
+type Moment struct {
+	State checkpoint.State
+	// Plan is the last code restore that was predicted or made, if any.
+	Plan *restore.Plan
+	// Input is what the last menu action left in the input box.
+	Input string
+
+	started bool
+	options checkpoint.Options
+	texts   frozen.Map[string, string] // by digest
+}
+
+// Text returns the bytes of a content that the scenario has written.
+func (m Moment) Text(content checkpoint.Content) string {
+	text, _ := m.texts.Get(content.String())
+	return text
+}
+
+// Next plays one step. Its error is a *Failure if the step is an expectation
+// that does not hold; any other means that the step cannot happen now.
+func (m Moment) Next(step Step) (Moment, error) {
+	next, err := m, error(nil)
+	switch {
+	case step.Verb == Version || step.Verb == SDK || step.Verb == Cap:
+		err = next.setUp(step)
+	case !m.started:
+		next.start()
+		return next.Next(step)
+	case step.Expectation():
+		err = m.expect(step)
+	default:
+		err = next.play(step)
+	}
+	if err != nil {
+		return m, err
+	}
+	return next, nil
+}
+
+func (m *Moment) setUp(step Step) (err error) {
+	if m.started {
+		return fmt.Errorf("%s belongs at the top of the scenario", step.Verb)
+	}
+	rules := checkpoint.New(m.options).Rules()
+	switch step.Verb {
+	case Version:
+		if m.options.Rules != nil {
+			return errors.New("version comes once, and before cap")
+		}
+		rules, err = checkpoint.RulesFor(step.Text)
+		m.options.Rules = &rules
+	case Cap:
+		rules.Cap, m.options.Rules = step.Number, &rules
+	default:
+		m.options.Headless = true
+	}
+	m.State = checkpoint.New(m.options)
+	return err
+}
+
+// start makes the project's folder, and switches checkpoints on for the SDK.
+func (m *Moment) start() {
+	m.started = true
+	m.State, _ = m.State.Run( // neither can fail on a new state
+		checkpoint.Change{By: checkpoint.Hand, Ops: []checkpoint.Op{checkpoint.Mkdir{Path: Project}}},
+		checkpoint.Configure{Scope: checkpoint.Environment, Settings: checkpoint.Settings{SDKVariable: checkpoint.On}})
+}
+
+func (m *Moment) step(event checkpoint.Event) (err error) {
+	m.State, err = m.State.Step(event)
+	return err
+}
+
+func (m *Moment) content(text string) checkpoint.Content {
+	content := checkpoint.Text(text)
+	m.texts = m.texts.With(content.String(), text)
+	return content
+}
+
+func (m *Moment) play(step Step) error {
+	prompt := strconv.Itoa(step.Number)
+	switch step.Verb {
+	case File:
+		write := checkpoint.Write{Path: Absolute(step.Path), Content: m.content(step.Content())}
+		return m.step(checkpoint.Change{By: checkpoint.Hand, Ops: []checkpoint.Op{write}})
+	case Prompt, Slash:
+		return m.step(checkpoint.Send{Text: step.Text, Command: step.Verb == Slash})
+	case Idle:
+		for range step.Number {
+			if err := m.step(checkpoint.Send{}); err != nil {
+				return err
+			}
+		}
+		return nil
+	case Message:
+		return m.step(checkpoint.Interject{Text: step.Text})
+	case Edit, Sed:
+		return m.step(checkpoint.Edit{By: step.By, Path: Absolute(step.Path), Content: m.content(step.Content()), Sed: step.Verb == Sed})
+	case Bash, Bang:
+		ops, err := m.ops(step.Commands)
+		if err != nil {
+			return err
+		} else if step.Verb == Bang {
+			return m.step(checkpoint.Bang{Command: step.CommandLine(), Ops: ops})
+		}
+		return m.step(checkpoint.Change{By: step.By, Command: step.CommandLine(), Ops: ops})
+	case Commit:
+		return m.step(checkpoint.Commit{Paths: m.filesIn(step.Words)})
+	case Resume:
+		return m.step(checkpoint.Resume{Session: strings.TrimPrefix(prompt, "0")})
+	case Set, KeepDays:
+		return m.step(configure(step))
+	case Permission:
+		return m.step(checkpoint.SetPermissionMode{Mode: step.Text})
+	case Wait:
+		unit := map[byte]time.Duration{'d': 24 * time.Hour, 'h': time.Hour, 'm': time.Minute}[step.Words[0][0]]
+		return m.step(checkpoint.Wait{For: time.Duration(step.Number) * unit})
+	case LoseBackup, LinkBackup:
+		return m.step(checkpoint.LoseBackup{Prompt: prompt, Path: Absolute(step.Path), Link: step.Verb == LinkBackup})
+	case Predict:
+		plan, err := restore.NewPlan(m.State, prompt)
+		m.Plan = &plan
+		return err
+	case Rewind:
+		return m.rewind(prompt, step.Action())
+	default:
+		if event, ok := plainEvents[step.Verb]; ok {
+			return m.step(event)
+		}
+		return fmt.Errorf("unknown step %q", step.Verb)
+	}
+}
+
+var plainEvents = map[Verb]checkpoint.Event{
+	End: checkpoint.EndTurn{}, Compact: checkpoint.Compact{}, Exit: checkpoint.Exit{},
+	Fork: checkpoint.Fork{}, Clear: checkpoint.Clear{}, Sweep: checkpoint.Sweep{},
+}
+
+// menuActions are in the order of actionWords.
+var menuActions = []restore.Action{
+	restore.CodeAndConversation, restore.Conversation, restore.Code, restore.SummarizeFrom, restore.SummarizeUpTo, restore.NeverMind,
+}
+
+// Action is the menu action of a Rewind step.
+func (s Step) Action() restore.Action {
+	if s.Verb != Rewind || len(s.Words) == 0 {
+		return ""
+	}
+	if at := slices.Index(strings.Split(actionWords, "|"), s.Words[0]); at >= 0 {
+		return menuActions[at]
+	}
+	return ""
+}
+
+// ActionWord is a scenario's word for a menu action.
+func ActionWord(action restore.Action) string {
+	if at := slices.Index(menuActions, action); at >= 0 {
+		return strings.Split(actionWords, "|")[at]
+	}
+	return string(action)
+}
+
+func (m *Moment) rewind(prompt string, action restore.Action) error {
+	switch {
+	case !m.State.Headless():
+		outcome, err := restore.Choose(m.State, prompt, action)
+		if m.State, m.Input = outcome.State, outcome.Input; outcome.Plan != nil {
+			m.Plan = outcome.Plan
+		}
+		return err
+	case !m.State.Running():
+		return errors.New("no process is running: resume the session first")
+	case action == restore.Code:
+		plan, err := restore.NewPlan(m.State, prompt)
+		if err != nil {
+			return err
+		}
+		m.Plan, m.State = &plan, plan.Apply()
+		return m.step(checkpoint.EndTurn{})
+	case action == restore.Conversation: // a new process, with --resume-session-at
+		return errors.Join(m.step(checkpoint.Resume{}), m.step(checkpoint.Branch{Prompt: prompt}))
+	}
+	return errors.New("the SDK has no menu: it can restore only the code or the conversation")
+}
+
+func configure(step Step) (event checkpoint.Configure) {
+	event.Scope = checkpoint.Scope(slices.Index(strings.Split(scopeWords, "|"), step.Words[0]))
+	if step.Verb == KeepDays {
+		event.Settings.CleanupPeriodDays = step.Number
+		return event
+	}
+	position := map[string]checkpoint.Switch{"on": checkpoint.On, "off": checkpoint.Off}[step.Words[2]]
+	switch step.Words[1] {
+	case "checkpointing":
+		event.Settings.Checkpointing = position
+	case "disable-variable":
+		event.Settings.DisableVariable = position
+	default:
+		event.Settings.SDKVariable = position
+	}
+	return event
+}
+
+// filesIn lists the files at or under some paths, or else in the whole project.
+func (m *Moment) filesIn(names []string) (files []string) {
+	if len(names) == 0 {
+		names = []string{"."}
+	}
+	for real, node := range m.State.Disk().All() {
+		if node.Kind != checkpoint.Folder && slices.ContainsFunc(names, func(name string) bool {
+			return real == Absolute(name) || strings.HasPrefix(real, Absolute(name)+"/")
+		}) {
+			files = append(files, real)
+		}
+	}
+	return files
+}
+
+// ops translates shell commands. It tries each out, since what `>>` writes and
+// where `mv` puts a file depend on the commands before.
+func (m *Moment) ops(commands []Step) (ops []checkpoint.Op, err error) {
+	disk := m.State.Disk()
+	for _, c := range commands {
+		from, to := Absolute(c.Path), Absolute(c.To)
+		if place, _ := disk.Stat(to); place.Node.Kind == checkpoint.Folder && c.To != "" && c.Verb != Symlink {
+			to = path.Join(to, path.Base(from))
+		}
+		var op checkpoint.Op
+		switch c.Verb {
+		case Overwrite:
+			op = checkpoint.Write{Path: from, Content: m.content(c.Content())}
+		case Append:
+			place, _ := disk.Stat(from) // Write reports what is wrong with the path
+			text := m.Text(place.Node.Content) + c.Content()
+			if len(text) > maxFile {
+				return nil, fmt.Errorf("%s grows past the limit of %d KiB", c.Path, maxFile>>10)
+			}
+			op = checkpoint.Write{Path: from, Content: m.content(text)}
+		case Remove:
+			op = checkpoint.Remove{Path: from}
+		case Move:
+			op = checkpoint.Move{From: from, To: to}
+		case Copy, CopyTimes:
+			op = checkpoint.Copy{From: from, To: to, Preserve: c.Verb == CopyTimes}
+		case HardLink:
+			op = checkpoint.Link{Target: from, Path: to}
+		case Symlink:
+			op = checkpoint.Link{Target: c.Path, Path: to, Symbolic: true}
+		case Chmod:
+			op = checkpoint.Chmod{Path: from, Mode: c.Mode}
+		case Touch:
+			op = checkpoint.Touch{Path: from}
+		case Mkdir:
+			op = checkpoint.Mkdir{Path: from}
+		default:
+			return nil, fmt.Errorf("unknown command %q", c.Verb)
+		}
+		if disk, err = disk.Do(op, m.State.Now()); err != nil {
+			return nil, fmt.Errorf("%s: %w", c, err)
+		}
+		ops = append(ops, op)
+	}
+	return ops, nil
+}
+
+// maxFile bounds what appending can build, since every version is kept.
+const maxFile = 64 << 10

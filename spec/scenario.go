@@ -1,0 +1,129 @@
+package spec
+
+import (
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/prewind/prewind/checkpoint"
+)
+
+// Project is the folder that a scenario's paths are relative to. They may lead
+// one level out of it.
+const Project = "/home/dev/project"
+
+// Scenario is a session in writing.
+type Scenario struct {
+	Name  string // for messages; the file's, if it came from one
+	Steps []Step
+}
+
+// Step is one line of a scenario, or one shell command of such a line. Its verb
+// says which of the other fields count.
+type Step struct {
+	Verb Verb
+	Line int // from 1; zero if the step was not parsed
+
+	By       checkpoint.Actor // of Edit, Sed and Bash
+	Path, To string
+	Text     string
+	Number   int // a prompt's, as the menu counts them; or a count
+	Mode     fs.FileMode
+	Words    []string // the choices made, such as a menu action
+	Commands []Step   // of Bash and Bang, which stop at the first that fails
+}
+
+// Verb is the kind of a step.
+type Verb string
+
+// Verbs that set a scenario up. They come before all others.
+const (
+	Version Verb = "version"
+	SDK     Verb = "sdk"
+	Cap     Verb = "cap"
+)
+
+// Verbs of things that happen.
+const (
+	File       Verb = "file"
+	Prompt     Verb = "prompt"
+	Idle       Verb = "idle"
+	Slash      Verb = "slash"
+	Message    Verb = "message"
+	Edit       Verb = "edit"
+	Sed        Verb = "sed"
+	Bash       Verb = "bash"
+	Bang       Verb = "!"
+	End        Verb = "end"
+	Commit     Verb = "commit"
+	Compact    Verb = "compact"
+	Exit       Verb = "exit"
+	Resume     Verb = "resume"
+	Fork       Verb = "fork"
+	Clear      Verb = "clear"
+	Set        Verb = "set"
+	KeepDays   Verb = "keep-days"
+	Permission Verb = "permission"
+	Wait       Verb = "wait"
+	Sweep      Verb = "sweep"
+	LoseBackup Verb = "lose-backup"
+	LinkBackup Verb = "link-backup"
+	Rewind     Verb = "rewind"
+	Predict    Verb = "predict"
+)
+
+// Verbs of shell commands.
+const (
+	Overwrite Verb = ">"
+	Append    Verb = ">>"
+	Remove    Verb = "rm"
+	Move      Verb = "mv"
+	Copy      Verb = "cp"
+	CopyTimes Verb = "cp -p"
+	HardLink  Verb = "ln"
+	Symlink   Verb = "ln -s"
+	Chmod     Verb = "chmod"
+	Touch     Verb = "touch"
+	Mkdir     Verb = "mkdir"
+)
+
+// Verbs of expectations.
+const (
+	ExpectFile       Verb = "expect file"
+	ExpectAbsent     Verb = "expect absent"
+	ExpectMode       Verb = "expect mode"
+	ExpectStatus     Verb = "expect status"
+	ExpectPlan       Verb = "expect plan"
+	ExpectUntouched  Verb = "expect untouched"
+	ExpectDestroys   Verb = "expect destroys"
+	ExpectMessage    Verb = "expect message"
+	ExpectInput      Verb = "expect input"
+	ExpectPermission Verb = "expect permission"
+	ExpectMenu       Verb = "expect menu"
+	ExpectRow        Verb = "expect row"
+	ExpectActions    Verb = "expect actions"
+	ExpectBackups    Verb = "expect backups"
+	ExpectCoverage   Verb = "expect coverage"
+)
+
+// Expectation reports whether the step only checks what came before it.
+func (s Step) Expectation() bool { return strings.HasPrefix(string(s.Verb), "expect ") }
+
+// Content is the bytes that the step's text stands for: the text as a line.
+func (s Step) Content() string {
+	if s.Text == "" || strings.HasSuffix(s.Text, "\n") {
+		return s.Text
+	}
+	return s.Text + "\n"
+}
+
+// Absolute is a scenario's path in the model.
+func Absolute(name string) string { return path.Join(Project, name) }
+
+// Relative is a path of the model as a scenario writes it.
+func Relative(name string) string {
+	if rest, ok := strings.CutPrefix(name, Project+"/"); ok {
+		return rest
+	}
+	return ".." + strings.TrimPrefix(name, path.Dir(Project))
+}
