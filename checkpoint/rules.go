@@ -35,7 +35,8 @@ type Rules struct {
 	// Without it, the path's entry from the checkpoint before stands.
 	MarksFailedBackups bool
 	// KeepsAbandonedFirstBackups lets a resumed process use first backups
-	// that were made on an abandoned branch of the conversation.
+	// that were made on an abandoned branch of the conversation, or by a forked
+	// skill, if a later checkpoint on its own branch has the path.
 	KeepsAbandonedFirstBackups bool
 	// TracksRefusedEdits tracks a symlink although the edit of it is refused.
 	TracksRefusedEdits bool
@@ -44,9 +45,6 @@ type Rules struct {
 	TracksUnderDanglingLinks bool
 	// TracksSkillEdits tracks what a forked skill edits in the foreground.
 	TracksSkillEdits bool
-	// ResumesSkillEdits lets a resumed process use the first backups that
-	// such edits made.
-	ResumesSkillEdits bool
 	// EditsInPlace lets an edit tool write into a file that it cannot replace.
 	EditsInPlace bool
 	// TracksApprovedSed treats as an edit a `sed -i` that the user approved.
@@ -87,7 +85,6 @@ func rulesAt(name string, v version) Rules {
 		TracksRefusedEdits:         !since(1, 280),
 		TracksUnderDanglingLinks:   !since(1, 319),
 		TracksSkillEdits:           since(1, 218),
-		ResumesSkillEdits:          since(1, 353),
 		EditsInPlace:               !since(1, 333),
 		TracksApprovedSed:          since(1, 0) && !since(1, 309),
 	}

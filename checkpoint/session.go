@@ -75,13 +75,15 @@ func (s session) reload(rules Rules) process {
 			passed = append(passed, c)
 			continue
 		}
-		if !rules.ResumesSkillEdits && len(c.bySkill) > 0 {
-			c.entries = slices.DeleteFunc(slices.Clone(c.entries), func(e *Entry) bool { return slices.Contains(c.bySkill, e.Path) })
-		}
 		if last := len(p.checkpoints) - 1; last >= 0 && rules.KeepsAbandonedFirstBackups {
 			p.checkpoints = append(p.checkpoints, bridge(p.checkpoints[last], passed, c)...)
 		}
-		p.checkpoints, passed = append(p.checkpoints, c), nil
+		// A skill has a conversation of its own, so its edits are off the branch too.
+		if passed = nil; len(c.bySkill) > 0 {
+			passed = []Checkpoint{c}
+			c = NewCheckpoint(c.prompt, slices.DeleteFunc(slices.Clone(c.entries), func(e *Entry) bool { return slices.Contains(c.bySkill, e.Path) }))
+		}
+		p.checkpoints = append(p.checkpoints, c)
 	}
 	if rules.CapsOnResume {
 		p.checkpoints = p.checkpoints[max(len(p.checkpoints)-max(rules.Cap, 0), 0):]
@@ -98,7 +100,7 @@ func bridge(before Checkpoint, passed []Checkpoint, after Checkpoint) []Checkpoi
 	}
 	wanted := map[string]bool{}
 	for _, entry := range after.entries {
-		wanted[entry.Path] = true
+		wanted[entry.Path] = entry.Version > 1
 	}
 	for _, entry := range before.entries {
 		delete(wanted, entry.Path)

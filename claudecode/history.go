@@ -18,7 +18,7 @@ import (
 // saved is one checkpoint's records in the transcript.
 type saved struct {
 	id        string
-	snapshots []int // lines, of which the last whole one counts
+	snapshots []int // lines, of which the last whole update counts, or else the last
 	deltas    []*transcript.Tracked
 	bySkill   []string // the keys of deltas that the main conversation did not cause
 
@@ -65,11 +65,15 @@ func decodeCheckpoints(file *transcript.File, all []*saved) {
 		for _, c := range all[len(all)*worker/workers : len(all)*(worker+1)/workers] {
 			for _, at := range slices.Backward(c.snapshots) {
 				record, err := snapshots.Read(file.Lines[at])
-				if err == nil {
+				if err != nil {
+					file.Lines[at].Kind = transcript.Lost
+				} else if c.ID == "" || record.Update {
 					c.SnapshotRecord, c.Entries = record, slices.Clone(record.Entries)
+				}
+				// Old versions can write a snapshot after its own update, which still wins.
+				if c.Update {
 					break
 				}
-				file.Lines[at].Kind = transcript.Lost
 			}
 			c.merge()
 		}

@@ -64,8 +64,8 @@ func Rules() []Rule {
 			"first-tracked-later", "outside-project", "notebook", "failed-edit", "edit-in-read-only-folder"),
 		rule(restore.IgnoresUntracked, all, "Bash, hand edits, other sessions, subagents and background skills track nothing, and a restore never changes a path that is not tracked.",
 			"drill", "agent-foreground", "terminal-skill-background"),
-		rule("tracking.foreground-skills", "2.1.218 and later; a resumed process, 2.1.353 and later", "The edits of a forked skill are tracked if it runs in the foreground, as it always does without a terminal.",
-			"skill-foreground", "skill-background", "2.1.217/skill-foreground", "2.1.352/skill-foreground"),
+		rule("tracking.foreground-skills", "2.1.218 and later", "The edits of a forked skill are tracked if it runs in the foreground, as it always does without a terminal.",
+			"skill-foreground", "skill-background", "2.1.217/skill-foreground"),
 		rule("tracking.by-path", all, "A checkpoint records the content and mode of every tracked path, or its absence, whoever changed it last.",
 			"bash-after-edit", "bash-rm-tracked", "chmod-only", "hand-edit-between-prompts"),
 		rule("tracking.approved-sed", "2.1.0 to 2.1.308", "Some `sed -i` commands approved at the permission prompt count as edits, and start tracking."),
@@ -116,8 +116,8 @@ func Rules() []Rule {
 
 		rule(restore.CurrentBranch, all, "A resumed process has only the checkpoints on the current branch, after the last compaction or summary or among the messages that it kept.",
 			"resume", "compact", "conversation-branch", "compact-resume-forgets"),
-		rule("resume.keeps-first-backups", "2.1.353 and later", "First backups made on an abandoned branch still count after a resume.",
-			"branch-at-once", "branch-cap", "2.1.352/branch-at-once"),
+		rule("resume.keeps-first-backups", "2.1.353 and later", "After a resume, a first backup made on an abandoned branch, or by a forked skill, still counts if a later checkpoint on the current branch has the path; otherwise the path is no longer tracked.",
+			"branch-at-once", "branch-cap", "skill-then-resume", "2.1.352/branch-at-once"),
 		rule("session.fork-copies", all, "A fork copies the checkpoints and backups to a new session, and does not save a checkpoint that has a missing backup.", "fork", "fork-missing-backup"),
 		rule("session.clear-forgets", all, "`/clear` starts a session in which nothing is tracked.", "terminal-clear"),
 

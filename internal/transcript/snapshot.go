@@ -34,6 +34,7 @@ type SnapshotRecord struct {
 	ID        string
 	Time      string
 	Untracked bool
+	Update bool // whether it repeats a snapshot, to add a first edit
 	Entries   []*Tracked // valid until the next Read
 }
 
@@ -49,10 +50,11 @@ func (s *Snapshots) Read(line Line) (_ SnapshotRecord, err error) {
 			Untracked bool       `json:"hasUntrackedChanges"`
 			Entries   *Snapshots `json:"trackedFileBackups"`
 		} `json:"snapshot"`
+		Update bool `json:"isSnapshotUpdate"`
 	}
 	s.entries, record.Snapshot.Entries = s.entries[:0], s
 	err = json.Unmarshal(s.buffer, &record, lenient)
-	return SnapshotRecord{record.Snapshot.ID, record.Snapshot.Time, record.Snapshot.Untracked, s.entries}, err
+	return SnapshotRecord{record.Snapshot.ID, record.Snapshot.Time, record.Snapshot.Untracked, record.Update, s.entries}, err
 }
 
 // UnmarshalJSONFrom reads the object of entries, keeping their order.

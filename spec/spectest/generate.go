@@ -1,0 +1,239 @@
+package spectest
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pgregory.net/rapid"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/restore"
+	"github.com/prewind/prewind/spec"
+)
+
+// Profile is the part of Claude Code's behaviour that a subject claims. The
+// zero value is all of it, in the newest version, through the SDK.
+type Profile struct {
+	// Version is the Claude Code version to expect, if not the newest.
+	Version string
+	// Terminal has sessions use the menu, and compares what it shows.
+	Terminal bool
+	// SmallCap sets the cap to at most 4, which short sessions reach. Without
+	// it, a few sessions are long enough for the real one.
+	SmallCap bool
+	// PlainFiles leaves out links, read-only files, folders in a file's place,
+	// and files that come back with an old date.
+	PlainFiles bool
+	// CodeOnly leaves out every menu action but restoring the code.
+	CodeOnly bool
+	// CountsBackups compares Seen.Backups too.
+	CountsBackups bool
+	// Without are the verbs that sessions do not use, and WithoutActors the actors.
+	Without       []spec.Verb
+	WithoutActors []checkpoint.Actor
+}
+
+// Basic is the profile of a plain checkpoint store: prompts, edits, changes by
+// others, the cap, and restoring code.
+func Basic() Profile {
+	return Profile{PlainFiles: true, CodeOnly: true, Without: []spec.Verb{
+		spec.Sed, spec.Compact, spec.Exit, spec.Resume, spec.Fork, spec.Clear,
+		spec.Set, spec.KeepDays, spec.Wait, spec.Sweep, spec.LoseBackup, spec.LinkBackup,
+	}}
+}
+
+// Sessions generates scenarios, with no expectations, in which every step can
+// happen. They use a few paths, so that the rules meet each other.
+func Sessions(profile Profile) *rapid.Generator[spec.Scenario] {
+	g := generator{profile}
+	// Steps are drawn blind and then fitted to the session, so that shrinking
+	// can drop any of them.
+	inTurn, between := rapid.SliceOfN(rapid.Custom(g.inTurn), 0, 4), rapid.SliceOfN(rapid.Custom(g.between), 0, 3)
+	turns := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) []spec.Step {
+		return slices.Concat([]spec.Step{g.prompt(t)}, inTurn.Draw(t, "calls"), between.Draw(t, "afterwards"))
+	}), 1, 10)
+	ending := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) spec.Step { return rewind(t, "code") }), 1, 4)
+	return rapid.Custom(func(t *rapid.T) spec.Scenario {
+		return g.fit(slices.Concat(g.opening(t), slices.Concat(turns.Draw(t, "turns")...), ending.Draw(t, "restores")))
+	})
+}
+
+type generator struct{ Profile }
+
+var anyNumber = rapid.Uint32()
+
+// pick spreads rapid's draws, which favour small numbers, evenly over the
+// choices. It shrinks to the first.
+func pick[T any](t *rapid.T, choices ...T) T {
+	const scramble = 2654435761
+	return choices[int(anyNumber.Draw(t, "choice")*scramble>>12)%len(choices)]
+}
+
+func (g generator) path(t *rapid.T) string {
+	return pick(t, "a.txt", "a.txt", "a.txt", "b.txt", "b.txt", "c.txt", "d/e.txt", "d/e.txt", "l/e.txt", "d/f.txt", "../elsewhere/x.txt")
+}
+
+// text is most often of one length, since size decides what looks unchanged.
+func text(t *rapid.T) string {
+	return pick(t, "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8", "longer", "longest")
+}
+
+func (g generator) opening(t *rapid.T) (steps []spec.Step) {
+	if g.Version != "" {
+		steps = append(steps, spec.Step{Verb: spec.Version, Text: g.Version})
+	}
+	if !g.Terminal {
+		steps = append(steps, spec.Step{Verb: spec.SDK})
+	}
+	if g.SmallCap {
+		steps = append(steps, spec.Step{Verb: spec.Cap, Number: pick(t, 4, 4, 4, 3, 2, 1)})
+	}
+	for _, name := range []string{"a.txt", "b.txt", "d/e.txt"} {
+		steps = append(steps, spec.Step{Verb: spec.File, Path: name, Text: path.Base(name)[:1] + "0"})
+	}
+	if !g.PlainFiles && pick(t, false, true) {
+		steps = append(steps, spec.Step{Verb: spec.Bash, By: checkpoint.Hand, Commands: []spec.Step{{Verb: spec.Symlink, Path: "d", To: "l"}}})
+	}
+	return steps
+}
+
+func (g generator) prompt(t *rapid.T) spec.Step {
+	if !g.SmallCap && rapid.IntRange(0, 400).Draw(t, "long") == 77 {
+		return spec.Step{Verb: spec.Idle, Number: pick(t, 97, 98, 99, 100)}
+	}
+	return spec.Step{Verb: spec.Prompt, Text: pick(t, "go", "fix", "test")}
+}
+
+func (g generator) inTurn(t *rapid.T) spec.Step {
+	by := pick(t, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main,
+		checkpoint.Agent, checkpoint.Skill, checkpoint.BackgroundAgent, checkpoint.BackgroundSkill)
+	switch verb := pick(t, slices.Concat(slices.Repeat([]spec.Verb{spec.Edit, spec.Edit, spec.Bash}, 7), []spec.Verb{spec.Message, spec.Sed})...); verb {
+	case spec.Bash:
+		return spec.Step{Verb: verb, By: by, Commands: g.commands(t)}
+	case spec.Message:
+		return spec.Step{Verb: verb, Text: "also"}
+	default:
+		return spec.Step{Verb: verb, By: by, Path: g.path(t), Text: text(t)}
+	}
+}
+
+func (g generator) between(t *rapid.T) spec.Step {
+	step := spec.Step{Verb: pick(t, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Rewind, spec.Rewind, spec.Rewind, spec.Rewind, spec.Rewind,
+		spec.Resume, spec.Resume, spec.Exit, spec.Fork, spec.Compact, spec.Clear, spec.Bang, spec.Slash, spec.Edit, spec.End, spec.Commit,
+		spec.Set, spec.KeepDays, spec.Permission, spec.Wait, spec.Wait, spec.Sweep, spec.Sweep, spec.LoseBackup, spec.LinkBackup)}
+	scope := func() string { return pick(t, "user", "project", "local", "managed", "flag", "environment") }
+	switch step.Verb {
+	case spec.Bash:
+		step.By, step.Commands = checkpoint.Hand, g.commands(t)
+	case spec.Bang:
+		step.Commands = g.commands(t)
+	case spec.Edit:
+		step.By, step.Path, step.Text = checkpoint.OtherSession, g.path(t), text(t)
+	case spec.Rewind:
+		if g.CodeOnly {
+			return rewind(t, "code")
+		}
+		return rewind(t, pick(t, "code", "code", "conversation", "conversation", "both", "both", "summarize-from", "summarize-up-to", "never-mind"))
+	case spec.Slash:
+		step.Text = "/review"
+	case spec.Set:
+		step.Words = []string{scope(), pick(t, "checkpointing", "checkpointing", "disable-variable", "sdk-variable"), pick(t, "on", "off")}
+	case spec.KeepDays:
+		step.Words, step.Number = []string{scope()}, pick(t, 1, 25, 45)
+	case spec.Permission:
+		step.Text = pick(t, "default", "acceptEdits", "bypassPermissions")
+	case spec.Wait:
+		step.Words, step.Number = []string{"days"}, pick(t, 2, 16, 16, 31)
+	case spec.LoseBackup, spec.LinkBackup:
+		step.Number, step.Path = rapid.IntRange(1, 10).Draw(t, "prompt"), g.path(t)
+	default:
+	}
+	return step
+}
+
+func rewind(t *rapid.T, action string) spec.Step {
+	return spec.Step{Verb: spec.Rewind, Number: pick(t, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12), Words: []string{action}}
+}
+
+func (g generator) commands(t *rapid.T) []spec.Step {
+	p, q, line := g.path(t), g.path(t), text(t)
+	write, remove := spec.Step{Verb: spec.Overwrite, Path: p, Text: line}, spec.Step{Verb: spec.Remove, Path: p}
+	choices := [][]spec.Step{
+		{write}, {write}, {write}, {remove}, {remove},
+		{{Verb: spec.Append, Path: p, Text: line}},
+		{{Verb: spec.Copy, Path: p, To: q}},
+		{{Verb: spec.Touch, Path: p}},
+		{{Verb: spec.Chmod, Path: p, Mode: 0o755}},
+		{{Verb: spec.Remove, Path: "d"}},
+	}
+	if !g.PlainFiles {
+		move := spec.Step{Verb: spec.Move, Path: p, To: q}
+		choices = append(choices, [][]spec.Step{
+			{move}, {move}, {move}, {remove, write},
+			{{Verb: spec.CopyTimes, Path: p, To: q}},
+			{{Verb: spec.HardLink, Path: p, To: q}},
+			{{Verb: spec.Symlink, Path: relative(p, q), To: q}},
+			{remove, {Verb: spec.Mkdir, Path: p}},
+			{{Verb: spec.Chmod, Path: p, Mode: 0o444}},
+			{{Verb: spec.Chmod, Path: "d", Mode: 0o555}},
+			{{Verb: spec.Move, Path: "d", To: "g"}, {Verb: spec.Symlink, Path: "g", To: "d"}},
+		}...)
+	}
+	return pick(t, choices...)
+}
+
+// relative is the way to a target from the folder of a link.
+func relative(target, link string) string {
+	if strings.HasPrefix(link, "../") {
+		return path.Join("../project", target)
+	}
+	return path.Join(strings.Repeat("../", strings.Count(link, "/")), target)
+}
+
+// fit keeps the steps that the profile has and that can happen.
+func (g generator) fit(steps []spec.Step) spec.Scenario {
+	scenario := spec.Scenario{Name: "generated"}
+	var moment spec.Moment
+	try := func(step spec.Step) {
+		if next, err := moment.Next(step); err == nil && g.plausible(moment, step, next) {
+			moment, scenario.Steps = next, append(scenario.Steps, step)
+		}
+	}
+	for _, step := range steps {
+		if slices.Contains(g.Without, step.Verb) || slices.Contains(g.WithoutActors, step.By) {
+			continue
+		}
+		if !moment.State.Running() && (step.Verb == spec.Prompt || step.Verb == spec.Rewind) {
+			try(spec.Step{Verb: spec.Resume})
+		}
+		if step.Verb == spec.Rewind || step.Verb == spec.LoseBackup || step.Verb == spec.LinkBackup {
+			step.Number = (step.Number-1)%max(len(moment.State.Prompts()), 1) + 1
+		}
+		try(step)
+	}
+	return scenario
+}
+
+// plausible refuses what the model allows but no subject could be asked to do.
+func (g generator) plausible(before spec.Moment, step spec.Step, after spec.Moment) bool {
+	for _, command := range step.Commands {
+		place, _ := before.State.Disk().Stat(spec.Absolute(command.Path))
+		if command.Verb == spec.Chmod && place.Node.Kind == checkpoint.Folder && command.Mode&0o100 == 0 {
+			return false // a folder that nobody can look into
+		}
+	}
+	switch {
+	case step.Verb == spec.Permission:
+		return g.Terminal
+	case g.Terminal:
+		return true
+	case step.Verb == spec.Compact:
+		return len(before.State.Conversation()) > 0
+	case step.Action() == restore.Conversation: // the SDK goes back to an answer, so there has to be one
+		prompt, _ := before.State.Prompt(strconv.Itoa(step.Number))
+		return prompt.Kind == checkpoint.Typed && len(after.State.Conversation()) > 0
+	}
+	return true
+}
