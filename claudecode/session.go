@@ -114,7 +114,7 @@ func (l *loader) identify() error {
 	if l.ID = strings.TrimSuffix(filepath.Base(l.Path), ".jsonl"); !exists(l.home.backups(l.ID)) && plainName(last.Session) {
 		l.ID = last.Session
 	}
-	l.backups = l.home.backups(l.ID)
+	l.backups, l.Folder = l.home.backups(l.ID), last.Cwd
 
 	version := last.Version
 	for i := len(l.tree.prompts) - 1; version == "" && i >= 0; i-- {
@@ -161,7 +161,7 @@ func (l *loader) readCheckpoints() {
 			latest = c.Entries
 		}
 	}
-	l.Folder = host.Path("", launchFolder(l.tree, latest, l.Path))
+	l.Folder = host.Path("", cmp.Or(launchFolder(l.tree, latest, l.Path), l.Folder))
 	entries := newConverter(l.Folder)
 	for _, c := range all[:first] {
 		for _, delta := range c.deltas {

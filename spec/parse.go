@@ -77,8 +77,10 @@ func (f *fault) String() string {
 }
 
 func split(line string) (words []word, bad *fault) {
-	if at := strings.IndexFunc(line, func(r rune) bool { return r == utf8.RuneError || r == 0 }); at >= 0 {
-		return nil, &fault{at: at, problem: "this is not UTF-8 text: save the file as UTF-8"}
+	for at, r := range line {
+		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(line[at:], string(r)) {
+			return nil, &fault{at: at, problem: "this is not UTF-8 text: save the file as UTF-8"}
+		}
 	}
 	for rest := line; ; {
 		rest = strings.TrimLeftFunc(rest, unicode.IsSpace)

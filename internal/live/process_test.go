@@ -111,7 +111,7 @@ func (p *process) askRewind(prompt string, dryRun bool) error {
 func (p *process) stop() error {
 	timer := time.AfterFunc(patience, func() { _ = p.command.Process.Kill() })
 	defer timer.Stop()
-	_ = p.input.Close() // Wait reports a process that had died
+	_ = p.input.Close()  // Wait reports a process that had died
 	for range p.output { //nolint:revive // drained, so that it can exit
 	}
 	if err := p.command.Wait(); err != nil {

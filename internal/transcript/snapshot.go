@@ -34,7 +34,7 @@ type SnapshotRecord struct {
 	ID        string
 	Time      string
 	Untracked bool
-	Update bool // whether it repeats a snapshot, to add a first edit
+	Update    bool       // whether it repeats a snapshot, to add a first edit
 	Entries   []*Tracked // valid until the next Read
 }
 

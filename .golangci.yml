@@ -1,0 +1,30 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam]
+  settings:
+    errcheck:
+      # Closing a file that was only read cannot lose anything.
+      exclude-functions:
+        - (*os.File).Close
+        - (*github.com/prewind/prewind/internal/transcript.File).Close
+        - fmt.Fprint
+        - fmt.Fprintf
+    revive:
+      rules:
+        - name: exported
+        - name: package-comments
+        - name: error-return
+        - name: error-naming
+        - name: indent-error-flow
+        - name: receiver-naming
+        - name: unused-parameter
+        - name: var-naming
+        - name: empty-block
+    gocritic:
+      disabled-checks: [ifElseChain]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,192 @@
+package spec_test
+
+import (
+	"flag"
+	"fmt"
+	"go/build"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/prewind/prewind/internal/scratch"
+	"github.com/prewind/prewind/restore"
+	"github.com/prewind/prewind/spec"
+)
+
+func ExampleRun() {
+	scenario, _ := spec.Parse("example", `
+file notes.txt draft
+prompt "tidy up"
+  bash rm notes.txt
+rewind 1 conversation
+expect file notes.txt draft`)
+	played, _ := spec.Run(scenario)
+	fmt.Println(played[len(played)-1].Failure)
+	// Output: expected "draft\n", but got "(absent)"
+}
+
+func ExampleLookup() {
+	rule, _ := spec.Lookup(restore.Capped)
+	fmt.Println(rule.Sentence)
+	// Output: Only the newest 100 checkpoints are kept.
+}
+
+// requireHolds runs a scenario that has expectations, all of which hold.
+func requireHolds(t *testing.T, name, text string) []spec.Played {
+	scenario, err := spec.Parse(name, text)
+	require.NoError(t, err)
+	played, err := spec.Run(scenario)
+	require.NoError(t, err)
+	require.True(t, slices.ContainsFunc(scenario.Steps, spec.Step.Expectation), "%s expects nothing", name)
+	for _, p := range played {
+		require.Nil(t, p.Failure, "%s:%d", name, p.Step.Line)
+	}
+	return played
+}
+
+func TestEveryRuleHasAScenarioAndItsEvidence(t *testing.T) {
+	files, _ := filepath.Glob("rules/*")
+	assert.Len(t, spec.Rules(), len(files), "rules and scenario files")
+	for _, rule := range spec.Rules() {
+		requireHolds(t, string(rule.ID), rule.Scenario())
+		for _, name := range rule.Recordings {
+			if strings.HasPrefix(name, "Test") {
+				assert.Contains(t, scratch.Read(t, "../internal/live/terminal_test.go"), "func "+name+"(")
+			} else {
+				assert.FileExists(t, recordingPath(name))
+			}
+		}
+	}
+}
+
+func recordingPath(name string) string {
+	if !strings.Contains(name, "/") {
+		name = "2.1.358/" + name
+	}
+	return "../testdata/recordings/" + name + ".json.gz"
+}
+
+func TestEveryCitedRuleIsInTheCatalogue(t *testing.T) {
+	cited := regexp.MustCompile(`Rule = "(.*)"`).FindAllStringSubmatch(scratch.Read(t, "../restore/rule.go"), -1)
+	require.NotEmpty(t, cited)
+	for _, match := range cited {
+		_, ok := spec.Lookup(restore.Rule(match[1]))
+		assert.True(t, ok, match[1])
+	}
+}
+
+func TestExampleScenarios(t *testing.T) {
+	paths, _ := filepath.Glob("../examples/scenarios/*.scenario")
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		requireHolds(t, path, scratch.Read(t, path))
+	}
+}
+
+func TestEveryExpectationCanFail(t *testing.T) {
+	for _, line := range []string{
+		"file a x", "absent a", "mode a 600", "status no_checkpoint", "status ok cap.newest-100", "plan a write", "plan a delete restore.skips-links",
+		"untouched a", "destroys a", "message hello", "input hello", "permission plan", "menu 1 2", "row 1 b", "actions 1 code", "backups 3",
+	} {
+		scenario, err := spec.Parse("", "prompt\nedit a text\npredict 1\nexpect "+line)
+		require.NoError(t, err)
+		played, err := spec.Run(scenario)
+		require.NoError(t, err)
+		assert.NotNil(t, played[3].Failure, line)
+	}
+}
+
+func TestErrorsGiveThePlace(t *testing.T) {
+	for text, want := range map[string]string{
+		"\npromt":                  `s:2:1: unknown step "promt"`,
+		"prompt fix the bug":       "s:1:12: expected the end of the line (text with spaces needs double quotes)",
+		"edit é.txt":               "s:1:11: expected a word or a quoted string",
+		`file a "open`:             "s:1:8: this string has no closing quote",
+		"prompt “curly”":           "s:1:8: strings take straight double quotes",
+		"rewind 0 code":            "s:1:8: expected a number from 1",
+		"rewind 1 everything":      "s:1:10: expected both or conversation or code",
+		"hand rm a && curl b":      "s:1:14: expected echo or rm or mv",
+		"bash rm -i a":             "s:1:9: expected -rf or -r or -f or a path",
+		"agent prompt":             "s:1:7: expected edit or sed or bash",
+		"file /etc/passwd x":       "s:1:6: a path is relative to the project",
+		"file ../../x x":           "s:1:6: a path is relative to the project",
+		"set user keep-days 0":     "s:1:20: expected a number from 1",
+		"file a \xe9":              "s:1:8: this is not UTF-8",
+		"edit a x":                 "s:1:1: no turn is running",
+		"prompt\nhand rm a":        "s:2:1: rm -rf a: ",
+		"prompt\nrewind 1 code":    `s:2:1: the menu does not offer "Restore code"`,
+		"prompt\nsdk":              "s:2:1: sdk belongs at the top",
+		"prompt\nexpect status ok": "s:2:1: nothing has been predicted",
+		"version new":              `s:1:1: "new" is not a Claude Code version`,
+	} {
+		scenario, err := spec.Parse("s", text)
+		if err == nil {
+			_, err = spec.Run(scenario)
+		}
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestHowAFileIsSavedChangesNothing(t *testing.T) {
+	clean := scratch.Read(t, "../examples/scenarios/drill.scenario")
+	want, err := spec.Parse("s", clean)
+	require.NoError(t, err)
+	for _, saved := range []string{
+		"\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"),
+		strings.ReplaceAll(clean, "\n", " \t\n\u00a0 "), strings.TrimSpace(clean),
+	} {
+		got, err := spec.Parse("s", saved)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, rule := range spec.Rules() {
+		f.Add(rule.Scenario())
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		scenario, err := spec.Parse("s", text)
+		if err != nil || strings.Contains(text, "idle") {
+			return
+		}
+		again, err := spec.Parse("s", scenario.String())
+		require.NoError(t, err)
+		require.Equal(t, scenario.String(), again.String())
+		_, _ = spec.Run(scenario)
+	})
+}
+
+// TestPurePackages holds the model to touching no file, clock, environment or
+// random source.
+func TestPurePackages(t *testing.T) {
+	allowed := regexp.MustCompile(`^(bytes|cmp|crypto/sha256|embed|encoding/hex|errors|fmt|io|io/fs|iter|maps|path|regexp|slices|strconv|strings|sync|time|unicode.*|` +
+		`github.com/benbjohnson/immutable|mvdan.cc/sh/v3/(syntax|expand|pattern)|` +
+		`github.com/prewind/prewind/(checkpoint|restore|coverage|internal/(frozen|shell|shellword)))$`)
+	for _, dir := range []string{"checkpoint", "restore", "spec", "internal/frozen", "internal/shellword"} {
+		pkg, err := build.ImportDir("../"+dir, 0)
+		require.NoError(t, err)
+		for _, imported := range pkg.Imports {
+			assert.Regexp(t, allowed, imported, dir)
+		}
+		for _, file := range pkg.GoFiles {
+			assert.NotRegexp(t, `\btime\.(Now|Since|Until|Sleep|After|Local)\b|\bfmt\.(Print|Scan)`, scratch.Read(t, filepath.Join(pkg.Dir, file)), file)
+		}
+	}
+}
+
+var update = flag.Bool("update", false, "write docs/rules.md again")
+
+func TestRulesPageIsCurrent(t *testing.T) {
+	page := rulesPage(t)
+	if *update {
+		require.NoError(t, os.WriteFile("../docs/rules.md", []byte(page), 0o644))
+	}
+	assert.Equal(t, page, scratch.Read(t, "../docs/rules.md"), "run: go test ./spec -update")
+}

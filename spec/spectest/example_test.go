@@ -1,0 +1,31 @@
+package spectest_test
+
+import (
+	"fmt"
+
+	"github.com/prewind/prewind/spec"
+	"github.com/prewind/prewind/spec/spectest"
+)
+
+// forgetful claims to restore, and does nothing.
+type forgetful struct{}
+
+func (forgetful) Checkpoint(int) error      { return nil }
+func (forgetful) Track(string) error        { return nil }
+func (forgetful) Restore(int) (bool, error) { return true, nil }
+
+func ExampleVerify() {
+	scenario, _ := spec.Parse("example", "sdk\nprompt\nedit a.txt new\nrewind 1 code")
+	subject, _ := spectest.OnDisk(func(string) spectest.Checkpointer { return forgetful{} })()
+	fmt.Println(spectest.Verify(scenario, spectest.Basic(), subject))
+	_ = subject.Close()
+	// Output:
+	// after `rewind 1 code`, a.txt is "new\n" with mode 644, but should be absent
+	//
+	// # Save this, and run `prewind simulate` on it.
+	// sdk
+	// prompt
+	//   edit a.txt new
+	// rewind 1 code
+	// expect absent a.txt
+}
