@@ -169,7 +169,7 @@ func TestPurePackages(t *testing.T) {
 	allowed := regexp.MustCompile(`^(bytes|cmp|crypto/sha256|embed|encoding/hex|errors|fmt|io|io/fs|iter|maps|path|regexp|slices|strconv|strings|sync|time|unicode.*|` +
 		`github.com/benbjohnson/immutable|mvdan.cc/sh/v3/(syntax|expand|pattern)|` +
 		`github.com/prewind/prewind/(checkpoint|restore|coverage|internal/(frozen|shell|shellword)))$`)
-	for _, dir := range []string{"checkpoint", "restore", "spec", "internal/frozen", "internal/shellword"} {
+	for _, dir := range []string{"checkpoint", "restore", "coverage", "spec", "internal/shell", "internal/frozen", "internal/shellword"} {
 		pkg, err := build.ImportDir("../"+dir, 0)
 		require.NoError(t, err)
 		for _, imported := range pkg.Imports {

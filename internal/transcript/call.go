@@ -97,6 +97,7 @@ func (f *File) Calls(from, to int, tools, mentions []string) (calls []Call, err 
 			if at := slices.Index(waiting, block.ResultOf); block.Type == "tool_result" && at >= 0 {
 				call := &calls[places[block.ResultOf]]
 				call.End, call.Failed, call.Result = record.Time(), block.Failed, record.Result.Value
+				call.Result.Type = cmp.Or(call.Result.Type, record.WriteKind)
 				waiting = slices.Delete(waiting, at, at+1)
 			}
 		}

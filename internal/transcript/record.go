@@ -32,6 +32,7 @@ type Record struct {
 	Summary        bool              `json:"isCompactSummary"`
 	Origin         Loose[Origin]     `json:"origin"`
 	Attachment     Loose[Attachment] `json:"attachment"`
+	WriteKind      string            `json:"toolResultWriteKind"` // in a subagent's records, which have no Result
 	Result         Loose[Result]     `json:"toolUseResult"`
 
 	LogicalParent string           `json:"logicalParentUuid"`

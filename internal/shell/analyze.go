@@ -1,0 +1,326 @@
+package shell
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Limits, past which a command is opaque. Real ones stay far below them.
+const (
+	MaxCommand = 1 << 20 // bytes
+	maxSteps   = 10_000  // commands and words, as loops and braces multiply them
+	maxDepth   = 200     // of nesting
+)
+
+// Setting is where a command line starts. Its paths are absolute.
+type Setting struct {
+	Folder string
+	Home   string // may be empty
+	// Top returns the top of the git working tree around a folder. It is called
+	// only for a command that changes a whole repository.
+	Top func(folder string) string
+}
+
+// Analyze works out the effects of a bash command line.
+func Analyze(command string, setting Setting) Effects {
+	a := &analysis{scope: scope{folder: Exactly(setting.Folder), variables: map[string]Pattern{}}}
+	if setting.Home != "" {
+		a.variables["HOME"] = Exactly(setting.Home)
+	}
+	a.Strict = true
+	a.script(command)
+	return a.resolve(setting.Top)
+}
+
+type analysis struct {
+	Effects
+	scope
+	functions    []string
+	steps, depth int
+}
+
+// scope is the shell's state at one point of the command.
+type scope struct {
+	folder Pattern
+	// strays are where the shell is if some `cd` failed or never ran.
+	strays    []Pattern
+	pushed    []Pattern
+	variables map[string]Pattern // those with a known value
+	maybe     bool
+}
+
+// stream is what is known of a command's input or output. The zero value is nothing.
+type stream struct {
+	paths   []Pattern // it is a list of some of these, as they would be written
+	files   Files     // and they are of these classes
+	text    *string   // it is exactly this
+	file    Pattern   // it is this file's content
+	patches []Pattern // it is a diff of these trees
+}
+
+func (a *analysis) opaque(what string) {
+	if !slices.Contains(a.Opaque, what) {
+		a.Opaque = append(a.Opaque, what)
+	}
+}
+
+func (a *analysis) external(what string) {
+	if !slices.Contains(a.External, what) {
+		a.External = append(a.External, what)
+	}
+}
+
+// spend counts work, and returns false once there has been too much.
+func (a *analysis) spend(steps int) bool {
+	if a.steps += steps; a.steps > maxSteps || a.depth > maxDepth {
+		a.opaque("a command past the limits of analysis")
+		return false
+	}
+	return true
+}
+
+func (a *analysis) script(text string) {
+	if len(text) > MaxCommand || strings.Count(text, "(")+strings.Count(text, "{") > 5*maxSteps { // the parser recurses
+		a.spend(maxSteps + 1)
+	}
+	if !a.spend(1 + len(text)>>10) {
+		return
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		a.opaque("a command that does not parse")
+		return
+	}
+	a.list(file.Stmts, stream{})
+}
+
+func (a *analysis) list(statements []*syntax.Stmt, in stream) (out stream) {
+	for _, statement := range statements {
+		out = a.statement(statement, in)
+	}
+	if len(statements) != 1 {
+		a.Strict = false
+		return stream{}
+	}
+	return out
+}
+
+// subshell runs part of the command, whose changes to the shell are then lost.
+func (a *analysis) subshell(part func()) {
+	outer := a.scope
+	a.variables = maps.Clone(a.variables)
+	part()
+	a.scope = outer
+}
+
+// perhaps runs a part that may not run, after which what it set is unknown.
+func (a *analysis) perhaps(part func()) {
+	maybe, variables := a.maybe, maps.Clone(a.variables)
+	a.maybe = true
+	part()
+	a.maybe = maybe
+	maps.DeleteFunc(a.variables, func(name string, value Pattern) bool { return variables[name] != value })
+}
+
+func (a *analysis) statement(s *syntax.Stmt, in stream) (out stream) {
+	a.depth++
+	defer func() { a.depth-- }()
+	if !a.spend(1) {
+		return out
+	}
+	for _, redirect := range s.Redirs {
+		in = a.redirect(redirect, in)
+	}
+	if s.Background {
+		a.subshell(func() { a.command(s.Cmd, in) })
+		return out
+	}
+	return a.command(s.Cmd, in)
+}
+
+func (a *analysis) command(command syntax.Command, in stream) (out stream) {
+	switch c := command.(type) {
+	case nil:
+	case *syntax.CallExpr:
+		return a.call(c, in)
+	case *syntax.BinaryCmd:
+		return a.binary(c, in)
+	case *syntax.Block:
+		return a.list(c.Stmts, in)
+	case *syntax.Subshell:
+		a.subshell(func() { out = a.list(c.Stmts, in) })
+	case *syntax.TimeClause:
+		if c.Stmt != nil {
+			return a.statement(c.Stmt, in)
+		}
+	case *syntax.IfClause:
+		for ; c != nil; c = c.Else {
+			a.perhaps(func() { a.list(c.Cond, in); a.list(c.Then, in) })
+		}
+	case *syntax.CaseClause:
+		a.word(c.Word)
+		for _, item := range c.Items {
+			a.words(item.Patterns)
+			a.perhaps(func() { a.list(item.Stmts, in) })
+		}
+	case *syntax.WhileClause:
+		for range 2 { // the second pass sees what the first left unknown
+			a.perhaps(func() { a.list(c.Cond, in); a.list(c.Do, in) })
+		}
+	case *syntax.ForClause:
+		a.loop(c, in)
+	case *syntax.DeclClause:
+		for _, assign := range c.Args {
+			a.assign(assign)
+		}
+	case *syntax.FuncDecl:
+		if c.Name != nil {
+			a.functions = append(a.functions, c.Name.Value)
+		}
+	case *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause:
+		a.nested(c)
+	default:
+		a.opaque("a coprocess")
+	}
+	return out
+}
+
+func (a *analysis) binary(c *syntax.BinaryCmd, in stream) (out stream) {
+	switch c.Op {
+	case syntax.AndStmt:
+		// A chain nests to the left, and may be long.
+		var rest []*syntax.Stmt
+		first := c.X
+		for rest = append(rest, c.Y); ; {
+			inner, ok := first.Cmd.(*syntax.BinaryCmd)
+			if !ok || inner.Op != syntax.AndStmt || len(first.Redirs) > 0 {
+				break
+			}
+			first, rest = inner.X, append(rest, inner.Y)
+		}
+		before, strays, variables := a.strays, a.strays, a.variables
+		for i, statement := range slices.Backward(append(rest, first)) {
+			// Each link runs only where the one before it succeeded.
+			if a.strays = before; i == len(rest)-1 {
+				variables = maps.Clone(a.variables)
+			}
+			a.statement(statement, in)
+			if strays = append(slices.Clip(strays), a.strays[min(len(before), len(a.strays)):]...); !changesFolder(statement) {
+				before = a.strays
+			}
+		}
+		a.strays = strays
+		maps.DeleteFunc(a.variables, func(name string, value Pattern) bool { old, ok := variables[name]; return ok && old != value })
+	case syntax.OrStmt:
+		a.Strict = false
+		a.statement(c.X, in)
+		a.perhaps(func() { a.statement(c.Y, in) })
+	default:
+		a.Strict = false
+		a.subshell(func() { out = a.statement(c.X, in) })
+		a.subshell(func() { out = a.statement(c.Y, out) })
+	}
+	return out
+}
+
+func changesFolder(s *syntax.Stmt) bool {
+	call, ok := s.Cmd.(*syntax.CallExpr)
+	return ok && !s.Negated && len(call.Args) > 0 && slices.Contains([]string{"cd", "pushd", "popd"}, call.Args[0].Lit())
+}
+
+func (a *analysis) loop(c *syntax.ForClause, in stream) {
+	values, name := []Pattern{unknown}, ""
+	if over, ok := c.Loop.(*syntax.WordIter); !ok {
+		a.nested(c.Loop)
+	} else if name = over.Name.Value; over.InPos.IsValid() {
+		values = a.words(over.Items)
+	}
+	for _, value := range values {
+		passes := 1
+		if _, exact := value.Literal(); !exact {
+			passes = 2 // it stands for many values
+		}
+		for range passes {
+			a.perhaps(func() { a.variables[name] = value; a.list(c.Do, in) })
+		}
+	}
+}
+
+// nested finds the commands inside something that is not followed itself.
+func (a *analysis) nested(node syntax.Node) {
+	syntax.Walk(node, func(node syntax.Node) bool {
+		switch n := node.(type) {
+		case *syntax.CmdSubst:
+			a.subshell(func() { a.list(n.Stmts, stream{}) })
+		case *syntax.ProcSubst:
+			a.subshell(func() { a.list(n.Stmts, stream{}) })
+		case *syntax.Word:
+			delete(a.variables, n.Lit()) // arithmetic can assign to a bare name
+			return true
+		default:
+			return true
+		}
+		return false
+	})
+}
+
+func (a *analysis) redirect(r *syntax.Redirect, in stream) stream {
+	switch r.Op {
+	case syntax.Hdoc, syntax.DashHdoc:
+		if r.Hdoc == nil {
+			return stream{text: new("")}
+		}
+		if a.nested(r.Hdoc); len(r.Hdoc.Parts) == 1 && r.Op == syntax.Hdoc {
+			return stream{text: new(r.Hdoc.Lit())}
+		}
+		return stream{}
+	case syntax.WordHdoc:
+		if text, exact := a.word(r.Word).Literal(); exact {
+			return stream{text: &text}
+		}
+		return stream{}
+	case syntax.RdrIn:
+		if len(r.Word.Parts) == 1 {
+			if process, ok := r.Word.Parts[0].(*syntax.ProcSubst); ok {
+				a.subshell(func() { in = a.list(process.Stmts, stream{}) })
+				return in
+			}
+		}
+		return stream{file: a.folder.Join(a.word(r.Word))}
+	default:
+	}
+	for _, target := range a.words([]*syntax.Word{r.Word}) {
+		switch {
+		case r.Op == syntax.DplIn, r.Op == syntax.DplOut && strings.Trim(string(target), "0123456789-") == "":
+		case r.Op == syntax.AppOut || r.Op == syntax.AppAll:
+			a.change("a redirection", Change{Kind: Append, Path: target})
+		default:
+			a.change("a redirection", Change{Kind: Write, Path: target})
+		}
+	}
+	return in
+}
+
+// change records a change whose paths are as the command wrote them.
+func (a *analysis) change(by string, c Change) {
+	if c.Path == "" || !a.spend(1) {
+		return
+	}
+	c.Maybe = c.Maybe || a.maybe
+	for i, folder := range append([]Pattern{a.folder}, a.strays...) {
+		placed := c
+		if placed.Path, placed.Stray = folder.Join(c.Path), i > 0; c.From != "" {
+			placed.From = folder.Join(c.From)
+		}
+		switch name := string(placed.Path); {
+		case (strings.Contains(string(c.Path+c.From), unknown) || strings.Contains(string(folder), unknown) && c.Path[0] != '/') && c.Kind != Preserve:
+			a.opaque(by + " on a path that is worked out as it runs")
+		case strings.HasPrefix(name, "/dev/") && !strings.HasPrefix(name, "/dev/shm/") && c.Kind != Move:
+		case i == 0 || c.Path[0] != '/' || c.From != "" && c.From[0] != '/':
+			a.Changes = append(a.Changes, placed)
+		}
+	}
+}

@@ -1,0 +1,203 @@
+// Package shell says what a shell command line would change, without running
+// anything or looking at a disk.
+//
+// It errs towards saying too much: whatever a command really changes is covered
+// by one of its Changes, or else the command is Opaque.
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Effects are what a command line may do.
+type Effects struct {
+	Changes []Change // in the order that they would happen
+	// Opaque names the parts, usually programs, whose effects cannot be told.
+	Opaque []string
+	// External names effects that no restore of files undoes, such as a push.
+	External []string
+	// Strict is set when the command succeeds only if each of its parts does.
+	Strict bool
+}
+
+// ReadOnly reports whether the command is known to change no file and nothing in git.
+func (e Effects) ReadOnly() bool {
+	return len(e.Opaque) == 0 && !slices.ContainsFunc(e.Changes, func(c Change) bool { return c.Kind != Preserve })
+}
+
+// Kind is what happens to a path.
+type Kind uint8
+
+// The kinds of change.
+const (
+	Touch    Kind = iota // made if it is missing, or only its time changes
+	Append               // made, or added to
+	Write                // made, or overwritten through any link
+	Edit                 // changed if it exists
+	Replace              // made, or replaced as a name: a link there is not followed
+	Remove               // removed as a name
+	Copy                 // gets what From holds, like Write
+	Move                 // gets From itself, like Replace
+	HardLink             // becomes another name for From, like Replace
+	Symlink              // becomes a link to Target, like Replace
+	Chmod                // only its mode or owner changes
+	Preserve             // unchanged, but its content is stored in a commit or an archive
+	Unstage              // its staged version is replaced
+	DropRef              // Ref, in the repository around Path, is deleted or moved
+)
+
+// Files narrows a change to some of git's classes of file. Zero is any file.
+type Files uint8
+
+// The classes of file.
+const (
+	Tracked Files = 1 << iota
+	Untracked
+	Ignored
+)
+
+// Change is one thing that may happen to some paths.
+type Change struct {
+	Kind Kind
+	Path Pattern
+	// Tree extends the change to all that is under Path, or under From.
+	Tree  bool
+	Files Files
+
+	From   Pattern
+	Target string // of a Symlink, as written; empty if that is not known
+	// Into means that if Path is a folder, From goes inside it.
+	Into bool
+	// Listing narrows a change of a Tree to the paths that an archive or a
+	// patch names.
+	Listing Listing
+	// Ref is the ref of a DropRef, and NewRef what it would point to instead.
+	Ref, NewRef string
+
+	// Careful marks a change by a program that keeps, or refuses to destroy,
+	// what is there.
+	Careful bool
+	// Maybe marks a change that need not happen even if the command succeeds.
+	Maybe bool
+	// Stray marks a change that happens only if an earlier `cd` fails.
+	Stray bool
+}
+
+// Listing is a file, or a text, that names paths.
+type Listing struct {
+	Format string // "tar", "zip" or "patch"; empty if there is no listing
+	File   string
+	Text   string // a patch given in the command itself
+	Strip  int    // how many leading folders are dropped from each name
+}
+
+// Covers reports whether the change could alter what is at a path.
+func (c Change) Covers(name string) bool {
+	if c.Kind >= Preserve {
+		return false
+	}
+	return c.Kind == Move && c.From.Covers(name, true) || c.Creates(name) || c.Path.Covers(name, c.Tree && c.From == "")
+}
+
+// Creates reports whether the change could make a path that was not there.
+func (c Change) Creates(name string) bool {
+	switch c.Kind {
+	case Touch, Append, Write, Replace:
+		return c.Path.Covers(name, c.Tree)
+	case Copy, Move, HardLink, Symlink:
+		return c.Path.Covers(name, c.Tree) || c.Into && c.Path.Join(Pattern(path.Base(string(c.From)))).Covers(name, c.Tree)
+	default:
+		return false
+	}
+}
+
+// Pattern is a path in the syntax of path.Match. As in the shell, a wildcard
+// does not match a leading dot; except after the part "**", which matches any
+// number of folders.
+type Pattern string
+
+var escaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+
+// Exactly is the pattern that matches only this text.
+func Exactly(text string) Pattern {
+	if !strings.ContainsAny(text, `\*?[`) {
+		return Pattern(text)
+	}
+	return Pattern(escaper.Replace(text))
+}
+
+// Literal returns the pattern without its escapes, and whether that is all
+// that it matches.
+func (p Pattern) Literal() (text string, exact bool) {
+	if !strings.ContainsAny(string(p), `\*?[`+unknown) {
+		return string(p), true
+	}
+	var plain []byte
+	exact = true
+	for i := 0; i < len(p); i++ {
+		if p[i] == '\\' && i+1 < len(p) {
+			i++
+		} else if p[i] == '*' || p[i] == '?' || p[i] == unknown[0] || p[i] == '[' && strings.Contains(string(p[i:]), "]") {
+			exact = false
+		}
+		plain = append(plain, p[i])
+	}
+	return string(plain), exact
+}
+
+// Join is a pattern taken from the folders that p matches.
+func (p Pattern) Join(other Pattern) Pattern {
+	if path.IsAbs(string(other)) {
+		p = "/"
+	}
+	return Pattern(path.Join(string(p), string(other)))
+}
+
+// Root is the longest leading folder, or whole path, with no wildcard.
+func (p Pattern) Root() string {
+	for {
+		if text, exact := p.Literal(); exact {
+			return text
+		}
+		p = Pattern(path.Dir(string(p)))
+	}
+}
+
+// Covers reports whether the pattern matches a path or, with tree, one of its folders.
+func (p Pattern) Covers(name string, tree bool) bool {
+	if text, exact := p.Literal(); exact {
+		return name == text || tree && strings.HasPrefix(name, strings.TrimSuffix(text, "/")+"/")
+	}
+	// places are how many of the name's parts the pattern so far can account for.
+	names, places, deep := strings.Split(name, "/"), []int{0}, false
+	for part := range strings.SplitSeq(string(p), "/") {
+		var next []int
+		for _, at := range places {
+			if part == "**" {
+				for deep = true; at <= len(names); at++ {
+					next = append(next, at)
+				}
+				break
+			}
+			if at < len(names) && Pattern(part).Matches(names[at], deep) {
+				next = append(next, at+1)
+			}
+		}
+		places = next
+	}
+	return len(places) > 0 && (tree || places[len(places)-1] == len(names))
+}
+
+// Matches reports whether a pattern of one part matches a file's name. With
+// dots, wildcards match a leading dot.
+func (p Pattern) Matches(name string, dots bool) bool {
+	if text, exact := p.Literal(); exact {
+		return text == name
+	} else if !dots && strings.HasPrefix(name, ".") && !strings.HasPrefix(text, ".") {
+		return false
+	}
+	matched, err := path.Match(strings.ReplaceAll(string(p), "[!", "[^"), name)
+	return matched || err != nil || strings.Contains(string(p), "[:") // a class that path.Match lacks may match
+}

@@ -1,0 +1,331 @@
+package shell
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// top ends the Path of a change to the whole repository around a folder.
+const top = "/\x02"
+
+// resolve gives the changes to whole repositories their paths.
+func (e Effects) resolve(topOf func(folder string) string) Effects {
+	for i, c := range e.Changes {
+		if folder, whole := strings.CutSuffix(string(c.Path), top); whole {
+			e.Changes[i].Path = Exactly(topOf(Pattern(cmp.Or(folder, "/")).Root()))
+		}
+	}
+	return e
+}
+
+// whole is the repository around the current folder.
+const whole = Pattern("." + top)
+
+const gitReaders = "status log show diff diff-tree diff-index diff-files range-diff blame annotate grep shortlog describe whatchanged show-branch show-ref " +
+	"rev-parse rev-list ls-files ls-tree ls-remote cat-file for-each-ref name-rev merge-base merge-tree cherry count-objects check-ignore check-attr " +
+	"verify-commit verify-tag var version help hash-object fsck"
+
+func git(c *call) {
+	if c.has("--git-dir --work-tree") || slices.ContainsFunc(c.values("-c"), func(p Pattern) bool {
+		return !strings.HasPrefix(string(p), "user.") && !strings.HasPrefix(string(p), "color.") && !strings.HasPrefix(string(p), "commit.")
+	}) {
+		c.giveUp()
+	}
+	if len(c.operands) == 0 {
+		return
+	}
+	folder, verb := Pattern("."), c.operand(0)
+	for _, next := range c.values("-C") {
+		folder = folder.Join(next)
+	}
+	valued := map[string]string{"checkout": "-b -B --orphan", "switch": "-c -C --create --force-create", "restore": "-s --source", "apply": "-p --directory",
+		"branch": "-u --contains --points-at --sort --format", "status": "", "clean": "-e --exclude", "worktree": "-b -B", "clone": "-b --branch --depth",
+		"commit": "-m -F -C --message --file --author --date", "stash": "-m --message", "tag": "-m -F --sort --format", "archive": "-o --output --format --prefix"}[verb]
+	c.within(folder, func() {
+		c.out = program{valued: valued, run: func(c *call) { gitVerb(c, verb) }}.call(c.analysis, "git "+verb, c.after(1), c.in)
+	})
+}
+
+// pathspecs turns git's paths, in which a wildcard crosses folders, into patterns.
+func pathspecs(given []Pattern) (paths []Pattern) {
+	for _, spec := range given {
+		switch text, _ := spec.Literal(); {
+		case strings.Contains(text, unknown):
+			paths = append(paths, spec)
+		case strings.HasPrefix(text, ":"):
+			paths = append(paths, whole)
+		case text != string(spec) && strings.ContainsAny(text, "*?["): // quoted, so it is git that expands it
+			paths = append(paths, Exactly(Pattern(text).Root())+"/**/"+Pattern(text[strings.LastIndexByte(text, '/')+1:]))
+		default:
+			paths = append(paths, spec)
+		}
+	}
+	return paths
+}
+
+func orWhole(paths []Pattern) []Pattern {
+	if len(paths) == 0 {
+		return []Pattern{whole}
+	}
+	return pathspecs(paths)
+}
+
+var (
+	// overwrites is git putting its own version of tracked files in place.
+	overwrites = Change{Kind: Replace, Tree: true, Files: Tracked, Maybe: true}
+	// updates is git doing so only where nothing uncommitted is in the way.
+	updates  = Change{Kind: Replace, Tree: true, Maybe: true, Careful: true}
+	unstages = Change{Kind: Unstage, Tree: true}
+)
+
+func (c *call) dropRef(ref, instead string, careful bool) {
+	c.each(Change{Kind: DropRef, Ref: ref, NewRef: instead, Careful: careful || strings.Contains(ref+instead, unknown)}, whole)
+}
+
+func gitVerb(c *call, verb string) {
+	dryRun := c.has("--dry-run") || c.has("-n") && listed("clean rm mv add push prune worktree", verb)
+	switch {
+	case dryRun:
+	case c.has("--pathspec-from-file --exec --ext-diff -O --open-files-in-pager") || verb == "rebase" && c.has("-x"):
+		c.giveUp()
+	case listed(gitReaders, verb):
+		gitRead(c, verb)
+	case listed("checkout switch restore", verb):
+		gitCheckout(c, verb)
+	case listed("branch tag update-ref", verb):
+		gitRef(c, verb)
+	case listed("merge pull rebase cherry-pick revert am bisect", verb):
+		if c.has("--abort --skip") {
+			c.each(overwrites, whole)
+		}
+		c.each(updates, whole)
+		c.dropRef("HEAD", "", true)
+	case verb == "reset":
+		gitReset(c)
+	case verb == "stash":
+		gitStash(c)
+	case verb == "clean":
+		change := Change{Kind: Remove, Tree: true, Files: Untracked, Maybe: true, Careful: !c.has("-f --force")}
+		if c.has("-X") {
+			change.Files = Ignored
+		} else if c.has("-x") {
+			change.Files |= Ignored
+		}
+		c.each(change, pathspecs(orHere(c.operands))...)
+	case verb == "add":
+		c.each(Change{Kind: Unstage, Tree: true, Careful: true}, orWhole(c.operands)...)
+		kept := Change{Kind: Preserve, Tree: true, Files: Tracked | Untracked}
+		if c.has("-u --update") {
+			kept.Files = Tracked
+		}
+		c.each(kept, orWhole(c.operands)...)
+	case verb == "commit":
+		if c.has("-a --all") || len(c.operands) > 0 {
+			c.each(Change{Kind: Unstage, Tree: true, Careful: true}, orWhole(c.operands)...)
+			c.each(Change{Kind: Preserve, Tree: true, Files: Tracked}, orWhole(c.operands)...)
+		}
+		if c.has("--amend") {
+			c.dropRef("HEAD", "", true)
+		}
+	case verb == "rm":
+		careful := !c.has("-f --force")
+		if c.each(Change{Kind: Unstage, Tree: true, Careful: careful}, pathspecs(c.operands)...); !c.has("--cached") {
+			c.each(Change{Kind: Remove, Tree: true, Files: Tracked, Careful: careful}, pathspecs(c.operands)...)
+		}
+	case verb == "mv" && len(c.operands) > 1:
+		for _, source := range c.operands[:len(c.operands)-1] {
+			c.each(Change{Kind: Move, From: source, Tree: true, Into: true, Careful: !c.has("-f --force")}, c.operands[len(c.operands)-1])
+		}
+	case verb == "apply":
+		gitApply(c)
+	case verb == "checkout-index" && !c.has("--prefix --stdin"), verb == "read-tree" && c.has("-u"):
+		change := overwrites
+		if change.Careful = !c.has("-f --force --reset"); verb == "read-tree" || c.has("-a --all") {
+			c.operands = nil
+		}
+		c.each(change, orWhole(c.operands)...)
+		c.each(Change{Kind: Unstage, Tree: true, Careful: true}, whole)
+	case verb == "worktree" && c.operand(0) == "remove":
+		c.each(Change{Kind: Remove, Tree: true, Careful: !c.has("-f --force")}, c.after(1)...)
+	case verb == "worktree" && c.operand(0) == "add" && len(c.operands) > 1 && !c.has("-B"):
+		c.each(Change{Kind: Touch, Tree: true}, c.operands[1])
+	case verb == "archive":
+		c.each(Change{Kind: Write}, c.values("-o --output")...)
+	case verb == "push":
+		c.external("git push")
+	case verb == "fetch" && !slices.ContainsFunc(c.operands, func(p Pattern) bool { return strings.Contains(string(p), ":") }):
+	case listed("init remote config", verb) && !c.has("-f --file"): // they change settings, and no work
+	case verb == "reflog" && !listed("expire delete drop", c.operand(0)):
+	case listed("worktree submodule notes", verb) && (len(c.operands) == 0 || listed("list show status prune", c.operand(0))):
+	default:
+		c.giveUp()
+	}
+}
+
+func gitRead(c *call, verb string) {
+	c.each(Change{Kind: Write}, c.values("--output")...)
+	if slices.Contains(c.values("--output"), "") {
+		c.giveUp()
+	}
+	paths := c.paths
+	switch {
+	case verb == "ls-files":
+		if c.out.paths, c.out.files = under(pathspecs(orHere(c.operands))), Tracked; c.has("-i --ignored") {
+			c.out.files = Ignored
+		} else if c.has("-o --others") {
+			if c.out.files = Untracked; !c.has("--exclude-standard") {
+				c.out.files |= Ignored
+			}
+			if c.has("-c -m --cached --modified") {
+				c.out.files |= Tracked
+			}
+		}
+	case verb == "diff" && c.has("--name-only"):
+		c.out.paths, c.out.files = []Pattern{"./**"}, Tracked
+	case verb == "grep" && c.has("-l --name-only --files-with-matches"):
+		c.out.paths, c.out.files = under(pathspecs(orHere(paths))), Tracked
+	case verb == "diff" || verb == "show":
+		// Without "--", an operand with a dot or a slash in it is most likely a path.
+		if paths == nil && len(c.operands) == 1 && strings.Contains(c.operand(0), ".") && !strings.Contains(c.operand(0), "..") && strings.Contains(c.operand(0), "/") {
+			paths = c.operands
+		}
+		for _, name := range orWhole(paths) {
+			c.out.patches = append(c.out.patches, c.folder.Join(name))
+		}
+	}
+}
+
+func gitCheckout(c *call, verb string) {
+	branch := c.value("-B -C --force-create", "")
+	if text, _ := branch.Literal(); branch != "" {
+		c.dropRef("refs/heads/"+text, cmp.Or(c.operand(0), "HEAD"), false)
+	}
+	creates := c.has("-b -B -c -C --create --force-create --orphan")
+	switch {
+	case verb == "restore":
+		if c.has("-S --staged") {
+			c.each(unstages, pathspecs(c.operands)...)
+		}
+		if !c.has("-S --staged") || c.has("-W --worktree") {
+			c.checkOut(c.operands, c.has("-s --source -S --staged"))
+		}
+	case len(c.paths) > 0:
+		fromCommit := len(c.operands) > len(c.paths)
+		if c.checkOut(c.paths, fromCommit); fromCommit {
+			c.each(unstages, pathspecs(c.paths)...)
+		}
+	case c.has("-f --force --discard-changes"):
+		c.each(overwrites, whole)
+		c.each(unstages, whole)
+		c.each(updates, whole)
+	case creates && len(c.operands) == 0:
+	case creates || verb == "switch":
+		c.each(updates, whole)
+	default: // the first operand is a branch or a path
+		if c.checkOut(c.operands, len(c.operands) > 1); len(c.operands) == 1 && c.operand(0) != "." {
+			c.each(updates, whole)
+		}
+	}
+}
+
+// checkOut is git overwriting paths. From a commit, it may bring files that
+// are not tracked now.
+func (c *call) checkOut(paths []Pattern, fromCommit bool) {
+	if c.each(overwrites, pathspecs(paths)...); fromCommit {
+		c.each(updates, pathspecs(paths)...)
+	}
+}
+
+func gitReset(c *call) {
+	target := ""
+	if len(c.operands) > len(c.paths) {
+		target = c.operand(0)
+	}
+	switch {
+	case c.has("--hard"):
+		c.each(overwrites, whole)
+		c.each(unstages, whole)
+	case c.has("--merge --keep"):
+		c.each(updates, whole)
+	case !c.has("--soft"):
+		c.each(Change{Kind: Unstage, Tree: true, Careful: true}, whole)
+	}
+	if target != "" && target != "HEAD" {
+		// Unless the files are reset too, they still hold what the commits did.
+		if c.dropRef("HEAD", target, !c.has("--hard --keep")); c.has("--hard") {
+			c.each(updates, whole)
+		}
+	}
+}
+
+func gitStash(c *call) {
+	entry := cmp.Or(c.operand(1), "0")
+	if _, err := strconv.Atoi(entry); err == nil {
+		entry = "stash@{" + entry + "}"
+	}
+	switch verb := c.operand(0); {
+	case listed("list show create store", verb):
+	case verb == "drop":
+		c.dropRef(entry, "", false)
+	case verb == "clear":
+		c.dropRef("stash", "", false)
+	case listed("pop apply branch", verb):
+		c.each(updates, whole)
+		c.dropRef(entry, "", true)
+	default:
+		kept := Change{Kind: Preserve, Tree: true, Files: Tracked}
+		if c.has("-a --all") {
+			kept.Files |= Untracked | Ignored
+		} else if c.has("-u --include-untracked") {
+			kept.Files |= Untracked
+		}
+		paths := c.paths
+		if verb == "push" {
+			paths = c.after(1)
+		}
+		c.each(kept, orWhole(paths)...)
+		c.each(updates, orWhole(paths)...)
+	}
+}
+
+func gitRef(c *call, verb string) {
+	prefix := map[string]string{"branch": "refs/heads/", "tag": "refs/tags/"}[verb]
+	switch forced := c.has("-f --force -D -M -C"); {
+	case c.has("--stdin"):
+		c.giveUp()
+	case c.has("-d -D --delete"):
+		for i := range c.operands {
+			c.dropRef(prefix+c.operand(i), "", verb == "branch" && !forced || c.has("-r"))
+		}
+	case verb == "branch" && c.has("-m -M -C --move") && len(c.operands) > 0:
+		source := "HEAD"
+		if len(c.operands) > 1 {
+			source = c.operand(0)
+		}
+		c.dropRef(prefix+c.operand(len(c.operands)-1), source, !forced)
+	case (forced || verb == "update-ref") && len(c.operands) > 0:
+		c.dropRef(prefix+c.operand(0), cmp.Or(c.operand(1), "HEAD"), false)
+	}
+}
+
+func gitApply(c *call) {
+	strip, _ := strconv.Atoi(string(c.value("-p", "1")))
+	switch {
+	case c.has("--check --stat --numstat --summary") && !c.has("--apply"):
+	case c.has("--directory --unsafe-paths"):
+		c.giveUp()
+	case c.has("--cached"):
+		c.each(unstages, whole)
+	default:
+		// A patch's paths are from the top, but its file is from here.
+		files, first := slices.DeleteFunc(slices.Clone(c.operands), func(p Pattern) bool { return p == "-" }), len(c.Changes)
+		c.applyPatch(files, strip, false)
+		for i, change := range c.Changes[first:] {
+			if change.Listing.Format != "" {
+				c.Changes[first+i].Path = change.Path.Join(whole)
+			}
+		}
+	}
+}
