@@ -75,6 +75,14 @@ func (s State) Prompts() []Prompt {
 	return prompts
 }
 
+// LatestPrompt is the last prompt that was sent, if there is one.
+func (s State) LatestPrompt() (Prompt, bool) {
+	if s.session.prompts.Len() == 0 {
+		return Prompt{}, false
+	}
+	return s.session.prompt(s.session.prompts.Len()), true
+}
+
 // Prompt finds a prompt by its id.
 func (s State) Prompt(id string) (Prompt, error) {
 	number, ok := s.session.numbers.Get(id)

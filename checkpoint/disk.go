@@ -49,6 +49,11 @@ func (d Disk) Lstat(name string) (Place, error) { return walk(d.at, name, false)
 // All ranges over every node by real path, parents first.
 func (d Disk) All() iter.Seq2[string, Node] { return d.under("") }
 
+// Under ranges over every node inside a real folder, parents first.
+func (d Disk) Under(folder string) iter.Seq2[string, Node] {
+	return d.under(strings.TrimSuffix(folder, "/"))
+}
+
 // ReadDisk copies from a real file system the part that looking up these paths
 // depends on. lstat is asked once about each real path.
 func ReadDisk(lstat func(real string) Node, names []string) Disk {

@@ -1,7 +1,6 @@
 package claudecode
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -175,9 +174,9 @@ func (t *tree) shown(start int, found []int) []int {
 	return numbers
 }
 
-// promptAt is the number of the last turn that had started by a line, or 0.
-func (t *tree) promptAt(line int) int {
-	number, _ := slices.BinarySearchFunc(t.places, line+1, cmp.Compare)
+// turnAt is the number of the last turn that had started by a time, or 0.
+func (t *tree) turnAt(at time.Time) int {
+	number, _ := slices.BinarySearchFunc(t.prompts, at.Add(time.Nanosecond), func(p checkpoint.Prompt, at time.Time) int { return p.Time.Compare(at) })
 	for number > 0 && t.prompts[number-1].Kind == checkpoint.MidTurn {
 		number--
 	}

@@ -53,7 +53,13 @@ func (m Moment) compare(step Step) (want, got string, err error) {
 		}
 		return step.Text, restore.Menu(m.State)[step.Number-1].Label(), nil
 	case ExpectCoverage:
-		return words, "", errors.New("not yet")
+		report, err := m.Timeline().Report(prompt)
+		for _, verdict := range report.Verdicts {
+			if verdict.Path == Absolute(step.Path) {
+				return words, string(verdict.By), nil
+			}
+		}
+		return words, "unchanged", err
 	default:
 		if m.Plan == nil {
 			return "", "", errors.New("nothing has been predicted or restored yet: put `predict N` before this")

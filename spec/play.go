@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/internal/frozen"
 	"github.com/prewind/prewind/restore"
 )
@@ -26,12 +27,29 @@ type Moment struct {
 	started bool
 	options checkpoint.Options
 	texts   frozen.Map[string, string] // by digest
+	trail   *trail
 }
 
 // Text returns the bytes of a content that the scenario has written.
 func (m Moment) Text(content checkpoint.Content) string {
 	text, _ := m.texts.Get(content.String())
 	return text
+}
+
+// trail is the steps of the model so far, newest first.
+type trail struct {
+	coverage.Step
+	before *trail
+}
+
+// Timeline is the history of the scenario's files.
+func (m Moment) Timeline() coverage.Timeline {
+	var steps []coverage.Step
+	for at := m.trail; at != nil; at = at.before {
+		steps = append(steps, at.Step)
+	}
+	slices.Reverse(steps)
+	return coverage.Simulate(Project, steps)
 }
 
 // Next plays one step. Its error is a *Failure if the step is an expectation
@@ -86,6 +104,7 @@ func (m *Moment) start() {
 
 func (m *Moment) step(event checkpoint.Event) (err error) {
 	m.State, err = m.State.Step(event)
+	m.trail = &trail{coverage.Step{Event: event, After: m.State}, m.trail}
 	return err
 }
 
@@ -140,7 +159,9 @@ func (m *Moment) play(step Step) error {
 		m.Plan = &plan
 		return err
 	case Rewind:
-		return m.rewind(prompt, step.Action())
+		err := m.rewind(prompt, step.Action())
+		m.trail = &trail{coverage.Step{After: m.State}, m.trail}
+		return err
 	default:
 		if event, ok := plainEvents[step.Verb]; ok {
 			return m.step(event)
@@ -193,8 +214,9 @@ func (m *Moment) rewind(prompt string, action restore.Action) error {
 		if err != nil {
 			return err
 		}
-		m.Plan, m.State = &plan, plan.Apply()
-		return m.step(checkpoint.EndTurn{})
+		m.Plan = &plan
+		m.State, err = plan.Apply().Step(checkpoint.EndTurn{})
+		return err
 	case action == restore.Conversation: // a new process, with --resume-session-at
 		return errors.Join(m.step(checkpoint.Resume{}), m.step(checkpoint.Branch{Prompt: prompt}))
 	}

@@ -74,7 +74,7 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(a.demo(), a.sessions(), a.list(), a.predict(), a.simulate(), a.rules())
+	root.AddCommand(a.demo(), a.sessions(), a.list(), a.predict(), a.coverage(), a.simulate(), a.rules())
 	return root
 }
 

@@ -1,14 +1,17 @@
 package host
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -84,6 +87,32 @@ func Disk(names []string) checkpoint.Disk {
 		}
 		return Read(real)
 	}, names)
+}
+
+// Walk visits everything under a folder, on every core and in no order. It
+// follows no link, and enters a folder only if visit returns true for it. Its
+// error is the first folder that could not be read; the rest are still visited.
+func Walk(ctx context.Context, folder string, visit func(name string, entry fs.DirEntry) bool) error {
+	var first atomic.Pointer[error]
+	for level := []string{folder}; len(level) > 0 && ctx.Err() == nil; {
+		found := make([][]string, len(level))
+		Each(len(level), func(i int) {
+			entries, err := os.ReadDir(Native(level[i]))
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				first.CompareAndSwap(nil, &err)
+			}
+			for _, entry := range entries {
+				if name := path.Join(level[i], entry.Name()); ctx.Err() == nil && visit(name, entry) && entry.IsDir() {
+					found[i] = append(found[i], name)
+				}
+			}
+		})
+		level = slices.Concat(found...)
+	}
+	if err := first.Load(); err != nil {
+		return errors.Join(*err, ctx.Err())
+	}
+	return ctx.Err()
 }
 
 // Each calls work with every number below count, on every core.

@@ -65,6 +65,12 @@ func Open(ctx context.Context, path string, progress func(share float64)) (*File
 	return f, nil
 }
 
+// Reopen opens a transcript whose lines are known. They stay valid as it grows.
+func Reopen(path string, lines []Line) (*File, error) {
+	file, _, err := host.Open(path)
+	return &File{Path: path, Lines: slices.Clone(lines), file: file}, err
+}
+
 // Close releases the file. Lines stay valid, but can no longer be read.
 func (f *File) Close() error { return f.file.Close() }
 

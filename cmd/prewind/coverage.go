@@ -1,0 +1,218 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/coverage"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/restore"
+)
+
+func (a *app) coverage() *cobra.Command {
+	var check bool
+	var html string
+	command := a.withJSON(&cobra.Command{
+		Use:   "coverage [PROMPT]",
+		Short: "List everything changed since a prompt, and what can bring each file back",
+		Long: `List everything changed since a prompt, by default the oldest with a checkpoint,
+and say for each file whether the rewind, git, prewind's floor or nothing brings
+it back, and with which command.`,
+		Example: "  prewind coverage\n  prewind coverage 3 --check\n  prewind coverage --html coverage.html",
+		Args:    needs(0, 1),
+	})
+	flags := withSession(command)
+	command.Flags().BoolVar(&check, "check", false, "exit 3 if any work is, or may be, beyond recovery")
+	command.Flags().StringVar(&html, "html", "", "also write a self-contained page to this `file`")
+	command.RunE = func(command *cobra.Command, arguments []string) error {
+		session, err := flags.open(command.Context())
+		if err != nil {
+			return err
+		}
+		prompt, err := promptOrOldest(session, arguments)
+		if err != nil {
+			return err
+		}
+		timeline, err := timelineOf(command.Context(), session)
+		if err != nil {
+			return err
+		}
+		report, err := timeline.Report(prompt.ID)
+		if err == nil && html != "" {
+			err = writePage(html, session, timeline, prompt)
+		}
+		switch {
+		case err != nil:
+			return err
+		case a.json:
+			err = printJSON(coverageDocument(session, report))
+		default:
+			a.printCoverage(report, session.Folder)
+			a.printDoubts(report.Plan.Doubts)
+			a.out.Blank()
+			a.printSession(session)
+		}
+		if err == nil && check && report.AtRisk() {
+			return errAtRisk
+		}
+		return err
+	}
+	return command
+}
+
+func promptOrOldest(session *claudecode.Session, arguments []string) (checkpoint.Prompt, error) {
+	if len(arguments) > 0 {
+		return session.Prompt(arguments[0])
+	}
+	for _, c := range session.State.Checkpoints() {
+		if prompt, err := session.State.Prompt(c.Prompt()); err == nil {
+			return prompt, nil
+		}
+	}
+	if prompts := session.State.Prompts(); len(prompts) > 0 {
+		return prompts[0], nil
+	}
+	return checkpoint.Prompt{}, errors.New("the session has no prompts yet")
+}
+
+func timelineOf(ctx context.Context, session *claudecode.Session) (coverage.Timeline, error) {
+	progress := term.StartProgress(os.Stderr, "Looking at commands, files and git")
+	timeline, warnings, err := session.Timeline(ctx)
+	progress.Done()
+	warn(warnings...)
+	return timeline, err
+}
+
+var meansHeadings = map[coverage.Means]struct {
+	style term.Style
+	text  string
+}{
+	coverage.Nothing: {term.Bad, "NEITHER the rewind NOR git brings back %s:"},
+	coverage.Unknown: {term.Warn, "It is unknown what brings back %s:"},
+	coverage.Floor:   {term.Warn, "Only prewind's floor brings back %s:"},
+	coverage.GitCopy: {term.Warn, "Only git brings back %s:"},
+	coverage.Delete:  {term.Plain, "The rewind leaves %s that came later:"},
+	coverage.Rewind:  {term.Good, "The rewind brings back %s:"},
+}
+
+func (a *app) printCoverage(report coverage.Report, folder string) {
+	prompt := report.Plan.Prompt
+	a.out.Line(term.Bold, `Since prompt %d, "%s": %s`, prompt.Number, promptText(prompt, 60), report.Summary())
+	if report.Plan.Status == restore.NoCheckpoint {
+		a.out.Line(term.Warn, "This prompt has no code restore: %s.", report.Plan.Reason)
+	} else if report.Plan.Destroys() {
+		a.out.Line(term.Bad, "The rewind also DESTROYS newer work: see `prewind predict %d`.", prompt.Number)
+	}
+	a.printVerdicts(report, folder, coverage.AllMeans())
+}
+
+func (a *app) printVerdicts(report coverage.Report, folder string, shown []coverage.Means) {
+	var commands [][]string
+	for _, means := range shown {
+		var rows [][]string
+		for _, v := range report.Verdicts {
+			if v.By != means {
+				continue
+			}
+			row := []string{host.Relative(folder, v.Path), "changed " + causeText(v.Cause)}
+			if !v.Certain && v.By != coverage.Unknown {
+				row[0] += " (likely)"
+			}
+			if rows = append(rows, row); means != coverage.Rewind {
+				rows = append(rows, []string{"", v.Reason})
+			}
+			if v.Command != "" {
+				commands = append(commands, []string{v.Command})
+			}
+		}
+		a.section(meansHeadings[means].style, fmt.Sprintf(meansHeadings[means].text, term.Count(report.Count(means), "file")), rows)
+	}
+	var notes [][]string
+	for _, note := range report.Notes {
+		if note.Cause.Command != "" {
+			note.Text = fmt.Sprintf("prompt %d, `%s`: %s", note.Cause.Prompt, term.Brief(note.Cause.Command, 50), note.Text)
+		}
+		notes = append(notes, []string{note.Text})
+	}
+	if report.Opaque > 0 {
+		notes = append(notes, []string{term.Count(report.Opaque, "command") + " could not be analysed. A file that one deleted is missed here, unless git tracked it."})
+	}
+	a.section(term.Warn, "Also:", notes)
+	a.section(term.Bold, "To get those back, after the rewind. Each replaces what is there:", commands)
+}
+
+func causeText(cause coverage.Cause) string {
+	text := "outside Claude Code"
+	if cause.By != coverage.Outside {
+		text = "by " + map[coverage.Actor]string{coverage.Subagent: "a subagent's ", coverage.User: "your "}[cause.By] + cause.Tool
+		if cause.Command != "" {
+			text += " `" + term.Brief(cause.Command, 60) + "`"
+		}
+		if cause.Guessed {
+			text = "probably " + text
+		}
+	}
+	switch {
+	case cause.Prompt == 0:
+		return text
+	case cause.By == coverage.Outside:
+		return fmt.Sprintf("%s, after prompt %d", text, cause.Prompt)
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s, in prompt %d", text, cause.Prompt))
+}
+
+type causeJSON struct {
+	Prompt  int            `json:"prompt,omitzero"`
+	By      coverage.Actor `json:"by"`
+	Tool    string         `json:"tool,omitempty"`
+	Command string         `json:"command,omitempty"`
+	Agent   string         `json:"agent,omitempty"`
+	Time    time.Time      `json:"time,omitzero"`
+	Guessed bool           `json:"guessed"`
+}
+
+type verdictJSON struct {
+	Path    string         `json:"path"`
+	By      coverage.Means `json:"by"`
+	Certain bool           `json:"certain"`
+	Reason  string         `json:"reason"`
+	Rule    restore.Rule   `json:"rule"`
+	Cause   causeJSON      `json:"cause"`
+	Command string         `json:"command,omitempty"`
+}
+
+type noteJSON struct {
+	Text  string    `json:"text"`
+	Cause causeJSON `json:"cause"`
+}
+
+type coverageJSON struct {
+	Paths   []verdictJSON  `json:"paths"`
+	Notes   []noteJSON     `json:"notes"`
+	Opaque  int            `json:"opaque_commands"`
+	Status  restore.Status `json:"status"`
+	Doubts  []string       `json:"doubts"`
+	Prompt  promptJSON     `json:"prompt"`
+	Session sessionJSON    `json:"session"`
+}
+
+func coverageDocument(session *claudecode.Session, report coverage.Report) coverageJSON {
+	document := coverageJSON{Opaque: report.Opaque, Status: report.Plan.Status, Doubts: report.Plan.Doubts,
+		Prompt: describePrompt(report.Plan.Prompt), Session: describeSession(session)}
+	for _, v := range report.Verdicts {
+		document.Paths = append(document.Paths, verdictJSON{host.Display(v.Path), v.By, v.Certain, v.Reason, v.Rule, causeJSON(v.Cause), v.Command})
+	}
+	for _, note := range report.Notes {
+		document.Notes = append(document.Notes, noteJSON{note.Text, causeJSON(note.Cause)})
+	}
+	return document
+}

@@ -1,0 +1,89 @@
+package git
+
+import (
+	"context"
+	"path"
+	"strings"
+	"sync"
+)
+
+// Status is how a working tree differs from its commit. Paths are absolute.
+type Status struct {
+	Head   string // a commit id; empty before the first commit
+	Branch string // "(detached)" if there is none
+	// Changed has the tracked paths whose file or staged version may differ from
+	// the commit, with what is staged for them.
+	Changed Entries
+	// Staged are those of them whose staged version differs.
+	Staged map[string]bool
+	// Untracked and Ignored are files, and with a closing slash, folders that git
+	// did not enter: nested repositories, and ignored ones.
+	Untracked, Ignored []string
+	// Submodules are the paths that are recorded as other repositories.
+	Submodules []string
+}
+
+// Status looks at the whole working tree, or at least at some paths. It runs none
+// of the user's filters, so a file that needs one may count as changed.
+func (r Repo) Status(ctx context.Context, names ...string) (Status, error) {
+	status, limit := Status{Changed: Entries{}, Staged: map[string]bool{}}, r.limit(names)
+	// `git status` says nothing of submodules' files, nor of files that it was
+	// told to assume unchanged. The index names both.
+	var index string
+	var indexErr error
+	var listing sync.WaitGroup
+	listing.Go(func() { index, indexErr = r.Run(ctx, append([]string{"ls-files", "-v", "--stage", "-z"}, limit...)...) })
+	output, err := r.Unfiltered(ctx).Run(ctx, append([]string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"}, limit...)...)
+	if listing.Wait(); err != nil {
+		return status, err
+	}
+	for _, record := range Fields(output) {
+		kind, rest, _ := strings.Cut(record, " ")
+		switch kind {
+		case "#":
+			if commit, ok := strings.CutPrefix(rest, "branch.oid "); ok && commit != "(initial)" {
+				status.Head = commit
+			} else if branch, ok := strings.CutPrefix(rest, "branch.head "); ok {
+				status.Branch = branch
+			}
+		case "?":
+			status.Untracked = append(status.Untracked, strings.TrimSuffix(r.Dir, "/")+"/"+rest)
+		case "!":
+			status.Ignored = append(status.Ignored, strings.TrimSuffix(r.Dir, "/")+"/"+rest)
+		case "1":
+			if fields := strings.SplitN(rest, " ", 8); len(fields) == 8 {
+				name := path.Join(r.Dir, fields[7])
+				if status.Changed[name] = entry(fields[3], fields[6]); fields[0][0] != '.' {
+					status.Staged[name] = true
+				}
+			}
+		case "u":
+			if fields := strings.SplitN(rest, " ", 10); len(fields) == 10 {
+				status.Changed[path.Join(r.Dir, fields[9])] = Entry{}
+			}
+		}
+	}
+	for record := range strings.SplitSeq(index, "\x00") {
+		if len(record) < 9 || record[0] == 'H' && record[2:8] != ModeSubmodule {
+			continue
+		}
+		details, name, _ := strings.Cut(record, "\t")
+		if name = path.Join(r.Dir, name); record[2:8] == ModeSubmodule {
+			status.Submodules = append(status.Submodules, name)
+		} else if _, ok := status.Changed[name]; !ok {
+			status.Changed[name] = Entry{record[2:8], strings.Fields(details)[2]}
+		}
+	}
+	return status, indexErr
+}
+
+// Unfiltered returns the repository with the user's filters switched off.
+func (r Repo) Unfiltered(ctx context.Context) Repo {
+	keys, _ := r.Run(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`) // it fails when there are none
+	for _, key := range Fields(keys) {
+		filter := key[:strings.LastIndexByte(key, '.')]
+		r.Config = append(r.Config[:len(r.Config):len(r.Config)], filter+".clean=", filter+".process=", filter+".required=false")
+	}
+	return r
+}
