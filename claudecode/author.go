@@ -23,7 +23,7 @@ type unheld struct {
 }
 
 // readAuthors finds out, for each file that no backup holds, whether an edit
-// tool wrote it or git has it. It asks the cheapest witness first.
+// tool wrote it, or git or the floor has it. It asks the cheapest witness first.
 func (l *loader) readAuthors(ctx context.Context) error {
 	kept := l.State.Checkpoints()
 	if len(kept) == 0 {
@@ -54,10 +54,14 @@ func (l *loader) readAuthors(ctx context.Context) error {
 
 	contents := map[string]checkpoint.Content{}
 	for _, file := range files {
-		contents[file.Real] = file.Node.Content
+		if l.floor.Holds(file.Real) {
+			l.record.Committed = append(l.record.Committed, file.Node.Content)
+		} else {
+			contents[file.Real] = file.Node.Content
+		}
 	}
 	held, err := gitfloor.Held(ctx, contents)
-	if l.record.Committed = held; err != nil {
+	if l.record.Committed = append(l.record.Committed, held...); err != nil {
 		l.Warnings = append(l.Warnings, "could not ask git what it holds: "+err.Error())
 	}
 	return nil

@@ -37,6 +37,13 @@ func (s *Session) Timeline(ctx context.Context) (_ coverage.Timeline, warnings [
 	for real := range s.State.Disk().All() {
 		paths = append(paths, real)
 	}
+	saved, err := s.SavedStates(ctx)
+	if err != nil {
+		warnings = append(warnings, "could not read the floor: "+err.Error())
+	}
+	for _, state := range saved {
+		paths = append(paths, state.Paths()...)
+	}
 	start := s.tree.prompts[0].Time
 	paths = append(paths, recent(ctx, s.Folder, start, destinations)...)
 	slices.Sort(paths)
@@ -54,6 +61,9 @@ func (s *Session) Timeline(ctx context.Context) (_ coverage.Timeline, warnings [
 	evidence.Paths = slices.DeleteFunc(evidence.Paths, func(name string) bool {
 		return evidence.Ignored[name] && gitfloor.Regenerable(name, false) && !edited[name]
 	})
+	if evidence.Floors, err = s.floor.Describe(ctx, saved, evidence.Paths); err != nil {
+		warnings = append(warnings, "could not read the floor: "+err.Error())
+	}
 	evidence.Present = host.Disk(evidence.Paths)
 	for _, name := range evidence.Paths {
 		if born, ok := host.Born(name); ok {

@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/gitfloor"
 )
 
 // Home is where Claude Code keeps its files on this machine.
@@ -16,6 +17,8 @@ type Home struct {
 	Dir string
 	// Managed is the administrator's settings file, which need not exist.
 	Managed string
+	// Floor is prewind's own store of saved states. With no Dir, none is consulted.
+	Floor gitfloor.Store
 	// Environment is what variables say, for a process that starts now.
 	Environment checkpoint.Settings
 }
@@ -35,6 +38,7 @@ func DefaultHome() (Home, error) {
 		}
 		home.Dir = filepath.Join(user, ".claude")
 	}
+	home.Floor, _ = gitfloor.DefaultStore() // where there can be none, there is nothing to consult
 	var err error
 	home.Dir, err = filepath.Abs(home.Dir)
 	return home, err

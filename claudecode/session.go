@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/transcript"
 )
@@ -48,6 +49,7 @@ type Session struct {
 	Warnings []string
 
 	backups string
+	floor   gitfloor.Store
 	tree    *tree
 }
 
@@ -70,7 +72,7 @@ func Open(ctx context.Context, options Options) (_ *Session, err error) {
 		return nil, err
 	}
 	defer file.Close()
-	l := loader{options: options, home: options.Home.holding(path), file: file, Session: &Session{Path: path, tree: newTree(file.Lines)}}
+	l := loader{options: options, home: options.Home.holding(path), file: file, Session: &Session{Path: path, floor: options.Home.Floor, tree: newTree(file.Lines)}}
 	if err := l.identify(); err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package gitfloor
 import (
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"path"
 	"slices"
@@ -182,30 +181,15 @@ func (q inquiry) nodes(ctx context.Context, sources []source, index git.Entries,
 	for name, node := range host.ReadAll(clean) {
 		nodes[index[name]] = checkpoint.Node{Kind: node.Kind, Content: node.Content, Target: node.Target, Mode: 0o644}
 	}
-	var files, links []string
+	var wanted []git.Entry
 	for _, source := range sources {
 		for name, entry := range source.entries {
-			if _, done := nodes[entry]; done || !q.paths[name] || !entry.Blob() {
-				continue
-			}
-			if nodes[entry] = (checkpoint.Node{}); entry.Mode == git.ModeSymlink {
-				links = append(links, entry.ID)
-			} else {
-				files = append(files, entry.ID)
+			if q.paths[name] && entry.Blob() {
+				wanted = append(wanted, entry)
 			}
 		}
 	}
-	contents, err := q.repo.Contents(ctx, files)
-	for entry, node := range nodes {
-		if content, ok := contents[entry.ID]; ok && node.Kind == checkpoint.Absent {
-			nodes[entry] = checkpoint.Node{Kind: checkpoint.File, Content: content, Mode: 0o644}
-		}
-	}
-	return nodes, errors.Join(err, q.repo.Objects(ctx, links, func(id string, _ int64, data io.Reader) error {
-		target, err := io.ReadAll(data)
-		nodes[git.Entry{Mode: git.ModeSymlink, ID: id}] = checkpoint.Node{Kind: checkpoint.Symlink, Target: string(target)}
-		return err
-	}))
+	return nodes, readNodes(ctx, q.repo, wanted, nodes)
 }
 
 // repoFinder returns a function that gives the working tree that a file belongs

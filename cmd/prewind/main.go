@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -38,6 +39,10 @@ var (
 func main() { os.Exit(run()) }
 
 func run() int {
+	// The hook runs before every command of a session, so it skips all set-up.
+	if len(os.Args) > 1 && os.Args[1] == "hook" && !slices.Contains(os.Args, "--help") {
+		return runHook(os.Args[2:], os.Stdin, os.Stdout)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
@@ -61,6 +66,7 @@ func run() int {
 type app struct {
 	out  *term.Printer
 	json bool
+	yes  bool
 }
 
 func (a *app) root() *cobra.Command {
@@ -69,12 +75,14 @@ func (a *app) root() *cobra.Command {
 		Short: "Know exactly what Claude Code's /rewind will do",
 		Example: `  prewind demo          see a prediction, with no session of your own
   prewind list          the prompts of this folder's newest session
-  prewind predict 3     what rewinding to prompt 3 restores, and destroys`,
+  prewind predict 3     what rewinding to prompt 3 restores, and destroys
+  prewind coverage 3    everything changed since then, and what brings it back
+  prewind install       from now on, save what a rewind would miss`,
 		Version:       buildVersion() + " (checked against Claude Code " + checkpoint.Verified + ")",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(a.demo(), a.sessions(), a.list(), a.predict(), a.coverage(), a.simulate(), a.rules())
+	root.AddCommand(a.demo(), a.sessions(), a.list(), a.predict(), a.coverage(), a.restore(), a.floor(), a.install(), a.uninstall(), hookHelp(), a.simulate(), a.rules())
 	return root
 }
 

@@ -32,7 +32,7 @@ func (a *app) printPlan(plan restore.Plan, folder string) {
 			left = append(left, row)
 		}
 	}
-	a.section(term.Bad, "DESTROYS work in "+term.Count(len(destroyed), "file")+". Claude did not write what is there now, and no checkpoint or commit has it:", destroyed)
+	a.section(term.Bad, "DESTROYS work in "+term.Count(len(destroyed), "file")+". Claude did not write what is there now, and no checkpoint, commit or saved state has it:", destroyed)
 	a.section(term.Warn, "Does NOT restore "+term.Count(len(left), "file")+":", left)
 	a.section(term.Good, "Restores "+term.Count(len(restored), "file")+":", restored)
 	switch {

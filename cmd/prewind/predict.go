@@ -1,13 +1,18 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/shellword"
+	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
 )
 
@@ -26,11 +31,7 @@ Nothing is changed.`,
 	command.Flags().BoolVar(&diff, "diff", false, "show the changes")
 	command.Flags().BoolVar(&check, "check", false, "exit 3 if the restore would destroy work")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
-		session, err := flags.open(command.Context())
-		if err != nil {
-			return err
-		}
-		prompt, err := session.Prompt(arguments[0])
+		session, prompt, err := flags.openAt(command.Context(), arguments[0])
 		if err != nil {
 			return err
 		}
@@ -45,7 +46,7 @@ Nothing is changed.`,
 		if a.json {
 			err = printJSON(planDocument(session, plan, diffs))
 		} else {
-			a.printPrediction(session, plan, diffs)
+			err = a.printPrediction(command.Context(), session, plan, diffs)
 		}
 		if err == nil && check && plan.Destroys() {
 			return errAtRisk
@@ -55,13 +56,41 @@ Nothing is changed.`,
 	return command
 }
 
-func (a *app) printPrediction(session *claudecode.Session, plan restore.Plan, diffs map[string]string) {
+func (a *app) printPrediction(ctx context.Context, session *claudecode.Session, plan restore.Plan, diffs map[string]string) error {
 	a.printPlan(plan, session.Folder)
+	if plan.Destroys() {
+		save := "prewind floor save"
+		for _, file := range plan.Files {
+			if file.Destroys {
+				save += " " + shellword.Path(host.Display(file.Real))
+			}
+		}
+		a.section(term.Bold, "To keep that work, run this first:", [][]string{{save}})
+	}
 	for _, file := range plan.Files {
 		a.printDiff(diffs[file.Path])
 	}
+	if err := a.out.Flush(); err != nil { // the rest takes longer
+		return err
+	}
+	timeline, err := timelineOf(ctx, session)
+	if err != nil {
+		return err
+	}
+	a.printLeftovers(timeline, plan, session.Folder)
 	a.out.Blank()
 	a.printSession(session)
+	return nil
+}
+
+// printLeftovers ends a prediction with what the restore leaves behind.
+func (a *app) printLeftovers(timeline coverage.Timeline, plan restore.Plan, folder string) {
+	report, _ := timeline.Report(plan.Prompt.ID) // the plan shows that there is such a prompt
+	if left := len(report.Verdicts) - report.Count(coverage.Rewind); left > 0 {
+		a.out.Blank()
+		a.out.Line(term.Bold, "Afterwards, %s will still not be as at that prompt.", term.Count(left, "file"))
+	}
+	a.printVerdicts(report, folder, slices.DeleteFunc(coverage.AllMeans(), func(m coverage.Means) bool { return m == coverage.Rewind }))
 }
 
 func planDiffs(session *claudecode.Session, plan restore.Plan) map[string]string {

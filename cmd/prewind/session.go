@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/term"
@@ -44,6 +45,16 @@ func (f *sessionFlags) open(ctx context.Context) (*claudecode.Session, error) {
 		warn(session.Warnings...)
 	}
 	return session, err
+}
+
+// openAt opens the session, and finds a prompt in it.
+func (f *sessionFlags) openAt(ctx context.Context, reference string) (*claudecode.Session, checkpoint.Prompt, error) {
+	session, err := f.open(ctx)
+	if err != nil {
+		return nil, checkpoint.Prompt{}, err
+	}
+	prompt, err := session.Prompt(reference)
+	return session, prompt, err
 }
 
 // sessionJSON opens every document about a session.

@@ -86,6 +86,7 @@ func (a *app) play(name, text string, tally bool) error {
 			}
 			a.out.Blank()
 			a.printPlan(*p.After.Plan, spec.Project)
+			a.printLeftovers(before.Timeline(), *p.After.Plan, spec.Project)
 			heading = true
 		default:
 			if heading && i > 0 {

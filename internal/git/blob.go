@@ -52,10 +52,11 @@ func (r Repo) Objects(ctx context.Context, ids []string, visit func(id string, s
 // Contents digests blobs by id. Those that are missing are left out.
 func (r Repo) Contents(ctx context.Context, ids []string) (map[string]checkpoint.Content, error) {
 	contents, buffer := map[string]checkpoint.Content{}, make([]byte, 32<<10)
-	return contents, r.Objects(ctx, ids, func(id string, size int64, data io.Reader) error {
+	err := r.Objects(ctx, ids, func(id string, size int64, data io.Reader) error {
 		hash := sha256.New()
 		_, err := io.CopyBuffer(hash, data, buffer)
 		contents[id] = checkpoint.Digest([sha256.Size]byte(hash.Sum(nil)), size)
 		return err
 	})
+	return contents, err
 }

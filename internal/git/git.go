@@ -18,7 +18,8 @@ import (
 
 // Repo is a working tree or a bare repository, by its path in the model's form.
 type Repo struct {
-	Dir string
+	Dir  string
+	Bare bool
 	// Config is settings of the form key=value, for every command.
 	Config []string
 }
@@ -48,6 +49,9 @@ func IsTop(folder string) bool {
 // Command prepares a git command, for a caller that streams its input or output.
 func (r Repo) Command(ctx context.Context, arguments ...string) *exec.Cmd {
 	options := []string{"--no-optional-locks"}
+	if r.Bare {
+		options = append(options, "--git-dir=.")
+	}
 	for _, setting := range append([]string{"core.fsmonitor=false", "core.hooksPath=" + os.DevNull, "gc.auto=0", "log.showSignature=false"}, r.Config...) {
 		options = append(options, "-c", setting)
 	}

@@ -5,6 +5,9 @@ import (
 	"path"
 	"strings"
 	"sync"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/host"
 )
 
 // Status is how a working tree differs from its commit. Paths are absolute.
@@ -14,8 +17,9 @@ type Status struct {
 	// Changed has the tracked paths whose file or staged version may differ from
 	// the commit, with what is staged for them.
 	Changed Entries
-	// Staged are those of them whose staged version differs.
-	Staged map[string]bool
+	// Staged are those of them whose staged version differs from the commit, and
+	// Unstaged those whose file may differ from the staged version.
+	Staged, Unstaged map[string]bool
 	// Untracked and Ignored are files, and with a closing slash, folders that git
 	// did not enter: nested repositories, and ignored ones.
 	Untracked, Ignored []string
@@ -26,7 +30,7 @@ type Status struct {
 // Status looks at the whole working tree, or at least at some paths. It runs none
 // of the user's filters, so a file that needs one may count as changed.
 func (r Repo) Status(ctx context.Context, names ...string) (Status, error) {
-	status, limit := Status{Changed: Entries{}, Staged: map[string]bool{}}, r.limit(names)
+	status, limit := Status{Changed: Entries{}, Staged: map[string]bool{}, Unstaged: map[string]bool{}}, r.limit(names)
 	// `git status` says nothing of submodules' files, nor of files that it was
 	// told to assume unchanged. The index names both.
 	var index string
@@ -54,13 +58,12 @@ func (r Repo) Status(ctx context.Context, names ...string) (Status, error) {
 		case "1":
 			if fields := strings.SplitN(rest, " ", 8); len(fields) == 8 {
 				name := path.Join(r.Dir, fields[7])
-				if status.Changed[name] = entry(fields[3], fields[6]); fields[0][0] != '.' {
-					status.Staged[name] = true
-				}
+				status.Changed[name], status.Staged[name], status.Unstaged[name] = entry(fields[3], fields[6]), fields[0][0] != '.', fields[0][1] != '.'
 			}
 		case "u":
 			if fields := strings.SplitN(rest, " ", 10); len(fields) == 10 {
-				status.Changed[path.Join(r.Dir, fields[9])] = Entry{}
+				name := path.Join(r.Dir, fields[9])
+				status.Changed[name], status.Unstaged[name] = Entry{}, true
 			}
 		}
 	}
@@ -72,7 +75,10 @@ func (r Repo) Status(ctx context.Context, names ...string) (Status, error) {
 		if name = path.Join(r.Dir, name); record[2:8] == ModeSubmodule {
 			status.Submodules = append(status.Submodules, name)
 		} else if _, ok := status.Changed[name]; !ok {
-			status.Changed[name] = Entry{record[2:8], strings.Fields(details)[2]}
+			// A sparse checkout marks the files that it leaves out in the same way.
+			if record[0] != 'S' || host.Lstat(name).Kind != checkpoint.Absent {
+				status.Changed[name], status.Unstaged[name] = Entry{record[2:8], strings.Fields(details)[2]}, true
+			}
 		}
 	}
 	return status, indexErr

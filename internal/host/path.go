@@ -4,6 +4,7 @@ package host
 
 import (
 	"path"
+	"path/filepath"
 	"runtime"
 	"strings"
 )
@@ -56,6 +57,19 @@ func Native(name string) string {
 	}
 	return name
 }
+
+// Real resolves the symlinks in a path, as far as the path exists.
+func Real(name string) string {
+	if real, err := filepath.EvalSymlinks(Native(name)); err == nil {
+		return Path("", real)
+	} else if name == "/" {
+		return name
+	}
+	return path.Join(Real(path.Dir(name)), path.Base(name))
+}
+
+// Own is like Real, but leaves a symlink that is the path's last part.
+func Own(name string) string { return path.Join(Real(path.Dir(name)), path.Base(name)) }
 
 // Within reports whether a path is a folder or lies under it.
 func Within(folder, name string) bool {

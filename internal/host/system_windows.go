@@ -32,6 +32,9 @@ func access(_ string, node checkpoint.Node, want checkpoint.Access) checkpoint.A
 	return checkpoint.Checked | want
 }
 
+// Stamp is empty: no cheap sign of a change can be trusted here.
+func Stamp(string) string { return "" }
+
 // Alive reports whether some process has this id.
 func Alive(pid int) bool {
 	process, err := os.FindProcess(pid)

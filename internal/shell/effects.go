@@ -56,6 +56,7 @@ const (
 	Tracked Files = 1 << iota
 	Untracked
 	Ignored
+	Nested // repositories inside the working tree
 )
 
 // Change is one thing that may happen to some paths.

@@ -113,6 +113,9 @@ func gitVerb(c *call, verb string) {
 		} else if c.has("-x") {
 			change.Files |= Ignored
 		}
+		if len(c.values("-f --force")) > 1 {
+			change.Files |= Nested
+		}
 		c.each(change, pathspecs(orHere(c.operands))...)
 	case verb == "add":
 		c.each(Change{Kind: Unstage, Tree: true, Careful: true}, orWhole(c.operands)...)

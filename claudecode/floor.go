@@ -1,0 +1,81 @@
+package claudecode
+
+import (
+	"context"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/internal/host"
+)
+
+// SavedStates are the states that the floor saved at the session's prompts, by
+// prompt id.
+func (s *Session) SavedStates(ctx context.Context) (map[string]gitfloor.State, error) {
+	states, err := s.floor.States(ctx, s.Folder)
+	states = slices.DeleteFunc(states, func(state gitfloor.State) bool { return state.Occasion != gitfloor.AtPrompt })
+	byHookID := map[string]gitfloor.State{}
+	for _, state := range states { // the oldest wins, since a mid-turn message repeats its turn's id
+		byHookID[state.Prompt] = state
+	}
+	saved := map[string]gitfloor.State{}
+	for i, prompt := range s.tree.prompts {
+		id := s.tree.lines[s.tree.places[i]].Record.PromptID
+		if state, ok := byHookID[id]; ok && id != "" {
+			saved[prompt.ID] = state
+			delete(byHookID, id)
+		} else if _, ok := byHookID[""]; ok && prompt.Kind == checkpoint.Typed {
+			// Before 2.1.196 a hook is not told the prompt's id, and only the time ties them.
+			near := slices.DeleteFunc(slices.Clone(states), func(state gitfloor.State) bool {
+				return state.Prompt != "" || state.Session != s.ID || state.Time.Sub(prompt.Time).Abs() > 5*time.Second
+			})
+			if len(near) == 1 {
+				saved[prompt.ID] = near[0]
+			}
+		}
+	}
+	return saved, err
+}
+
+// PlanFullRestore plans putting the working tree, or some absolute paths in it,
+// back as it was at a prompt, whoever changed it. It uses the state that the floor
+// saved then, which it also returns, and Claude Code's backups for the rest.
+func (s *Session) PlanFullRestore(ctx context.Context, prompt checkpoint.Prompt, paths []string) (gitfloor.Plan, *gitfloor.State, error) {
+	plan := gitfloor.Plan{Project: gitfloor.Project(s.Folder)}
+	saved, err := s.SavedStates(ctx)
+	state, floored := saved[prompt.ID]
+	if floored {
+		plan, err = s.floor.Plan(ctx, state, gitfloor.Options{Paths: paths, FilesOnly: true})
+	}
+	targets, _ := s.State.Targets(prompt.ID)
+	for _, target := range targets {
+		if floored && state.Accounts(target.Path) || len(paths) > 0 && !slices.ContainsFunc(paths, func(p string) bool { return host.Within(host.Own(p), host.Own(target.Path)) }) {
+			continue
+		}
+		now, _ := s.State.Disk().Lstat(target.Path)
+		problem := ""
+		switch backup := s.State.Backup(target.Backup); {
+		case target.Failed:
+			problem = "Claude Code could not back it up at that prompt"
+		case target.RealParent != "" && host.Real(path.Dir(target.Path)) != target.RealParent:
+			problem = "its folder leads somewhere else than it did"
+		case target.Backup == "":
+			if now.Node.Kind == checkpoint.File || now.Node.Kind == checkpoint.Symlink {
+				plan = plan.WithCopy(target.Path, "")
+			}
+		case !backup.Readable():
+			problem = "Claude Code's backup of it is gone"
+		case !backup.Holds(now.Node) || backup.Mode != now.Node.Mode:
+			plan = plan.WithCopy(target.Path, path.Join(host.Path("", s.backups), target.Backup))
+		}
+		if problem != "" {
+			plan.Problems = append(plan.Problems, gitfloor.Problem{Path: target.Path, Reason: problem})
+		}
+	}
+	if !floored {
+		return plan, nil, err
+	}
+	return plan, &state, err
+}

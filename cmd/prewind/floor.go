@@ -1,0 +1,209 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/term"
+)
+
+// place is the store and the current folder, which every floor command needs.
+type place struct {
+	gitfloor.Store
+	folder string
+}
+
+func workingFolder() (string, error) {
+	folder, err := os.Getwd()
+	return host.Real(host.Path("", folder)), err
+}
+
+func findPlace() (p place, err error) {
+	if p.folder, err = workingFolder(); err == nil {
+		p.Store, err = gitfloor.DefaultStore()
+	}
+	return p, err
+}
+
+func (p place) absolute(names []string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, host.Path(p.folder, name))
+	}
+	return paths
+}
+
+// plan takes a state's id or "latest", then any paths.
+func (p place) plan(ctx context.Context, arguments []string) (gitfloor.State, gitfloor.Plan, error) {
+	defer term.StartProgress(os.Stderr, "Comparing with the saved state").Done()
+	options := gitfloor.Options{Paths: p.absolute(arguments[1:])}
+	if arguments[0] == "latest" {
+		return p.Latest(ctx, p.folder, options)
+	}
+	state, err := p.Find(ctx, arguments[0])
+	if err != nil {
+		return state, gitfloor.Plan{}, err
+	}
+	plan, err := p.Plan(ctx, state, options)
+	return state, plan, err
+}
+
+func (a *app) floor() *cobra.Command {
+	floor := &cobra.Command{
+		Use:     "floor",
+		Short:   "Work with the saved states of the working tree",
+		Example: "  prewind floor list\n  prewind floor diff latest\n  prewind floor restore latest config/settings.json",
+	}
+	add := func(use, short, example string, check cobra.PositionalArgs, run func(context.Context, place, []string) error) *cobra.Command {
+		command := &cobra.Command{Use: use, Short: short, Example: "  prewind floor " + example, Args: check,
+			RunE: func(command *cobra.Command, arguments []string) error {
+				p, err := findPlace()
+				if err != nil {
+					return err
+				}
+				return run(command.Context(), p, arguments)
+			}}
+		floor.AddCommand(command)
+		return command
+	}
+	add("save [PATH...]", "Save some paths, or all uncommitted work, now", "save notes.md", needs(0, -1), a.floorSave)
+	a.withJSON(add("list", "List this project's saved states, newest first", "list", needs(0, 0), a.floorList))
+	add("diff ID|latest [PATH...]", "Show what restoring a saved state would change", "diff latest", needs(1, -1), a.floorDiff)
+	a.withYes(add("restore ID|latest [PATH...]", "Put saved files, staged versions and refs back", "restore latest --yes", needs(1, -1), a.floorRestore))
+	add("prune", "Delete the states that are past the limits of age and size", "prune", needs(0, 0), a.floorPrune)
+	add("forget PATH...", "Erase a file's saved contents from every state", "forget .env", needs(1, -1), a.floorForget)
+	return floor
+}
+
+func (a *app) floorSave(ctx context.Context, p place, arguments []string) error {
+	paths := p.absolute(arguments)
+	for _, name := range paths {
+		if _, err := os.Lstat(host.Native(name)); err != nil {
+			return err
+		}
+	}
+	progress := term.StartProgress(os.Stderr, "Saving")
+	state, err := p.Save(ctx, gitfloor.Label{Occasion: gitfloor.OnRequest, Project: gitfloor.Project(p.folder)}, paths...)
+	if progress.Done(); err != nil {
+		return err
+	}
+	a.out.Line(term.Good, "Saved %s as %s. To put that back: prewind floor restore %s", term.Count(state.Files(), "file"), state.ID, state.ID)
+	if a.printProblems("NOT saved:", state.Unsaved, p.folder); len(state.Unsaved) > 0 {
+		return errReported
+	}
+	return p.PruneIfDue(ctx)
+}
+
+type stateJSON struct {
+	ID   string    `json:"id"`
+	Time time.Time `json:"time"`
+	gitfloor.Label
+	Files int `json:"files"`
+}
+
+func (a *app) floorList(ctx context.Context, p place, _ []string) error {
+	states, err := p.States(ctx, p.folder)
+	if err != nil {
+		warn(err.Error())
+	}
+	var document struct {
+		Store  string      `json:"store"`
+		States []stateJSON `json:"states"`
+	}
+	rows := [][]string{{"ID", "SAVED", "HOLDS", "WHEN"}}
+	for _, s := range states {
+		document.States = append(document.States, stateJSON{s.ID, s.Time, s.Label, s.Files()})
+		rows = append(rows, []string{s.ID, s.Time.Local().Format(time.DateTime), term.Count(s.Files(), "file"), occasionText(s)})
+	}
+	switch document.Store = p.GitDir(); {
+	case a.json:
+		return printJSON(document)
+	case len(states) == 0:
+		a.out.Line(term.Plain, "Nothing is saved for %s. `prewind install` starts saving.", host.Display(gitfloor.Project(p.folder)))
+	default:
+		a.out.Table(term.Plain, rows)
+	}
+	return nil
+}
+
+func occasionText(state gitfloor.State) string {
+	return map[gitfloor.Occasion]string{
+		gitfloor.AtPrompt: "at a prompt", gitfloor.AtTurnEnd: "at the end of a turn", gitfloor.OnRequest: "on request",
+		gitfloor.BeforeCommand: "before `" + state.Note + "`", gitfloor.OnFileChange: "when " + state.Note + " changed",
+		gitfloor.BeforeRestore: "before restoring " + state.Note,
+	}[state.Occasion]
+}
+
+func (a *app) printState(state gitfloor.State) {
+	a.out.Line(term.Bold, "State %s, saved %s %s", state.ID, state.Time.Local().Format(time.DateTime), occasionText(state))
+}
+
+func (a *app) floorDiff(ctx context.Context, p place, arguments []string) error {
+	state, plan, err := p.plan(ctx, arguments)
+	if err != nil {
+		return err
+	}
+	a.printState(state)
+	a.printFloorPlan(plan, p.folder)
+	for _, change := range plan.Files {
+		now := side{change.Now, func() ([]byte, error) { return host.ReadFile(host.Native(change.Path), claudecode.MaxText) }}
+		then := side{checkpoint.Node{Kind: checkpoint.File, Mode: change.Mode()}, func() ([]byte, error) {
+			var content bytes.Buffer
+			err := p.Read(ctx, change, &content)
+			return content.Bytes(), err
+		}}
+		if change.Delete {
+			then = side{}
+		}
+		a.printDiff(diffFiles(host.Relative(p.folder, change.Path), now, then))
+	}
+	return nil
+}
+
+func (a *app) floorRestore(ctx context.Context, p place, arguments []string) error {
+	state, plan, err := p.plan(ctx, arguments)
+	if err != nil {
+		return err
+	}
+	a.printState(state)
+	for _, name := range p.absolute(arguments[1:]) {
+		if !state.Accounts(name) && host.Lstat(name).Kind != checkpoint.Folder && len(plan.Files) == 0 {
+			plan.Problems = append(plan.Problems, gitfloor.Problem{Path: name, Reason: "this state says nothing of it"})
+		}
+	}
+	a.printFloorPlan(plan, p.folder)
+	return a.carryOut(ctx, p, plan, state.ID)
+}
+
+func (a *app) floorPrune(ctx context.Context, p place, _ []string) error {
+	progress := term.StartProgress(os.Stderr, "Pruning")
+	deleted, err := p.Prune(ctx)
+	if progress.Done(); err == nil {
+		a.out.Line(term.Plain, "Deleted %s. The store takes %.1f MiB.", term.Count(deleted, "state"), float64(p.Size())/(1<<20))
+	}
+	return err
+}
+
+func (a *app) floorForget(ctx context.Context, p place, arguments []string) error {
+	for _, name := range p.absolute(arguments) {
+		forgotten, err := p.Forget(ctx, name)
+		if err != nil {
+			return err
+		}
+		a.out.Line(term.Plain, "Erased %s of %s.", term.Count(forgotten.Versions, "saved version"), host.Relative(p.folder, name))
+		for _, other := range forgotten.Copies {
+			a.out.Line(term.Plain, "%s had the same content, which is erased there too.", host.Relative(p.folder, other))
+		}
+		if host.Lstat(name).Kind != checkpoint.Absent {
+			a.out.Line(term.Warn, "%s is still on the disk, so the hooks will save it again.", host.Relative(p.folder, name))
+		}
+	}
+	return nil
+}

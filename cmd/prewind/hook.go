@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/internal/hook"
+)
+
+// hookPatience leaves time to answer before Claude Code gives up on a hook,
+// which for a prompt is after 30 seconds.
+const hookPatience = 25 * time.Second
+
+// runHook always exits 0: whatever went wrong is told to the user in the answer.
+func runHook(arguments []string, in io.Reader, out io.Writer) int {
+	debug.SetTraceback("crash") // so that not even a fatal error exits 2, which would block the command
+	if answer := hookAnswer(arguments, in); answer != (hook.Answer{}) {
+		if json.MarshalWrite(out, answer, jsontext.AllowInvalidUTF8(true)) != nil {
+			return exitError
+		}
+		fmt.Fprint(out, "\n")
+	}
+	return 0
+}
+
+func hookAnswer(arguments []string, in io.Reader) (answer hook.Answer) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			answer = hook.Failure(fmt.Errorf("it has a bug: %v", bug))
+		}
+	}()
+	h := hook.Hook{Project: os.Getenv("CLAUDE_PROJECT_DIR")}
+	switch given := strings.Join(arguments, "="); given {
+	case "", "--mode=save":
+	case "--mode=block":
+		h.Block = true
+	default:
+		return hook.Failure(fmt.Errorf("`prewind hook` takes --mode save or --mode block, not %q", strings.Join(arguments, " ")))
+	}
+	var err error
+	if h.Store, err = gitfloor.DefaultStore(); err != nil {
+		return hook.Failure(err)
+	}
+	h.Home, _ = os.UserHomeDir() // without it, `~` is opaque
+	ctx, stop := context.WithTimeout(context.Background(), hookPatience)
+	defer stop()
+	return h.Handle(ctx, in)
+}
+
+// hookHelp is the command as help and completion know it. run does not get this far.
+func hookHelp() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "hook",
+		Short: "Handle one Claude Code hook payload from standard input",
+		Long: `Handle one Claude Code hook payload from standard input. "prewind install" sets
+this up. In save mode it saves what a shell command could destroy, and stays
+silent. In block mode it stops a command that would lose uncommitted work.`,
+		Example: "  prewind hook --mode block < payload.json",
+		Run:     func(*cobra.Command, []string) { runHook(os.Args[1:], os.Stdin, os.Stdout) },
+	}
+	command.Flags().String("mode", "save", "save or block")
+	return command
+}
