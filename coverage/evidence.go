@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -48,6 +49,24 @@ type Cause struct {
 	Time    time.Time
 	// Guessed marks a cause that only fits the time of a change.
 	Guessed bool
+}
+
+// String is the cause in words, to follow "changed".
+func (c Cause) String() string {
+	text, when := "outside Claude Code", "after"
+	if c.By != Outside {
+		text, when = "by "+map[Actor]string{Subagent: "a subagent's ", User: "your "}[c.By]+c.Tool, "in"
+		if c.Command != "" {
+			text += " `" + c.Command + "`"
+		}
+		if c.Guessed {
+			text = "probably " + text
+		}
+	}
+	if c.Prompt == 0 {
+		return text
+	}
+	return fmt.Sprintf("%s, %s prompt %d", text, when, c.Prompt)
 }
 
 // Act is one call of an edit tool or a shell.

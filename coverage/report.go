@@ -69,18 +69,19 @@ func (r Report) Count(by Means) (count int) {
 // Summary counts the verdicts in words, worst first.
 func (r Report) Summary() string {
 	var counts []string
+	words := map[Means]string{Floor: "the floor", Delete: "deleting", Rewind: "the rewind"}
 	for _, by := range AllMeans() {
 		if count := r.Count(by); count > 0 {
-			counts = append(counts, fmt.Sprint(count, " ", cmp.Or(map[Means]string{Unknown: "unknown", Delete: "to delete"}[by], "by "+string(by))))
+			counts = append(counts, fmt.Sprint(cmp.Or(words[by], string(by)), " ", count))
 		}
 	}
 	switch len(r.Verdicts) {
 	case 0:
 		return "no changed file was found"
 	case 1:
-		return "1 file changed (" + counts[0] + ")"
+		return "1 file changed. What brings it back: " + strings.TrimSuffix(counts[0], " 1")
 	}
-	return fmt.Sprintf("%d files changed (%s)", len(r.Verdicts), strings.Join(counts, ", "))
+	return fmt.Sprintf("%d files changed. What brings them back: %s", len(r.Verdicts), strings.Join(counts, ", "))
 }
 
 // AtRisk reports whether some content is beyond recovery, or may be, or whether

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -151,23 +150,8 @@ func (a *app) printVerdicts(report coverage.Report, folder string, shown []cover
 }
 
 func causeText(cause coverage.Cause) string {
-	text := "outside Claude Code"
-	if cause.By != coverage.Outside {
-		text = "by " + map[coverage.Actor]string{coverage.Subagent: "a subagent's ", coverage.User: "your "}[cause.By] + cause.Tool
-		if cause.Command != "" {
-			text += " `" + term.Brief(cause.Command, 60) + "`"
-		}
-		if cause.Guessed {
-			text = "probably " + text
-		}
-	}
-	switch {
-	case cause.Prompt == 0:
-		return text
-	case cause.By == coverage.Outside:
-		return fmt.Sprintf("%s, after prompt %d", text, cause.Prompt)
-	}
-	return strings.TrimSpace(fmt.Sprintf("%s, in prompt %d", text, cause.Prompt))
+	cause.Command = term.Brief(cause.Command, 60)
+	return cause.String()
 }
 
 type causeJSON struct {
