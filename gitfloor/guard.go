@@ -23,6 +23,15 @@ type Command struct {
 	Foreign bool
 }
 
+// Mode is what Guard does about a command that would lose work.
+type Mode string
+
+// The modes.
+const (
+	Save  Mode = "save"  // save the work, and let the command run
+	Block Mode = "block" // report the work as Lost
+)
+
 // Decision is what Guard made of a command. With nothing in Lost or Unsaved, the
 // command can run.
 type Decision struct {
@@ -41,11 +50,11 @@ type Decision struct {
 }
 
 // Guard saves whatever a command could destroy that git cannot give back. With
-// block, it first looks for work that the command would lose, and saves nothing
+// Block, it first looks for work that the command would lose, and saves nothing
 // if it finds some. For a read-only command it touches neither git nor the disk.
 //
 // The label's Project may be any folder in it, and is by default the command's.
-func (s Store) Guard(ctx context.Context, label Label, command Command, block bool) (decision Decision) {
+func (s Store) Guard(ctx context.Context, label Label, command Command, mode Mode) (decision Decision) {
 	effects := shell.Effects{Opaque: []string{"another shell"}}
 	if !command.Foreign {
 		effects = shell.Analyze(command.Text, shell.Setting{Folder: command.Folder, Home: command.Home, Top: Project})
@@ -56,7 +65,7 @@ func (s Store) Guard(ctx context.Context, label Label, command Command, block bo
 	label.Project = Project(cmp.Or(label.Project, command.Folder))
 	changes := concrete(effects.Changes)
 	r := request{survey: s.newSurvey(), threats: threats(ctx, changes)}
-	if block {
+	if mode == Block {
 		if decision.Lost = s.losses(ctx, changes, r.threats); len(decision.Lost) > 0 {
 			return decision
 		}

@@ -39,11 +39,11 @@ func hookAnswer(arguments []string, in io.Reader) (answer hook.Answer) {
 			answer = hook.Failure(fmt.Errorf("it has a bug: %v", bug))
 		}
 	}()
-	h := hook.Hook{Project: os.Getenv("CLAUDE_PROJECT_DIR")}
+	h := hook.Hook{Mode: gitfloor.Save, Project: os.Getenv("CLAUDE_PROJECT_DIR")}
 	switch given := strings.Join(arguments, "="); given {
 	case "", "--mode=save":
 	case "--mode=block":
-		h.Block = true
+		h.Mode = gitfloor.Block
 	default:
 		return hook.Failure(fmt.Errorf("`prewind hook` takes --mode save or --mode block, not %q", strings.Join(arguments, " ")))
 	}

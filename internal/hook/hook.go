@@ -30,8 +30,7 @@ const Off = "prewind's floor is off"
 // Hook is how one call is handled.
 type Hook struct {
 	Store gitfloor.Store
-	// Block stops a command that would lose work, instead of saving the work.
-	Block bool
+	Mode  gitfloor.Mode
 	// Home is the user's, and Project the folder that Claude Code was launched in.
 	// Either may be empty.
 	Home, Project string
@@ -100,7 +99,7 @@ func (h Hook) guard(ctx context.Context, p payload, label gitfloor.Label) Answer
 		command.Home = host.Path("", h.Home)
 	}
 	label.Occasion, label.Note = gitfloor.BeforeCommand, redact.Outline(command.Text, 80)
-	decision := h.Store.Guard(ctx, label, command, h.Block)
+	decision := h.Store.Guard(ctx, label, command, h.Mode)
 	decide := func(decision, reason string) Answer {
 		return Answer{Specific: &specific{Event: p.Event, Decision: decision, Reason: reason}}
 	}
