@@ -106,10 +106,14 @@ var changingTools = append([]string{"Bash", "PowerShell"}, transcript.EditTools.
 
 // acts reads every call that could change a file, in the transcript and its subagents.
 func (s *Session) acts(ctx context.Context) (acts []coverage.Act, err error) {
+	diffs := map[coverage.Cause][]transcript.FileDiff{}
 	read := func(file *transcript.File) error {
 		calls, err := file.Calls(0, len(file.Lines), changingTools, nil)
 		for _, call := range calls {
-			acts = append(acts, s.actOf(call))
+			act := s.actOf(call)
+			if acts = append(acts, act); call.Result.Diff != nil {
+				diffs[act.Cause] = call.Result.Diff.Files
+			}
 		}
 		return err
 	}
@@ -129,7 +133,39 @@ func (s *Session) acts(ctx context.Context) (acts []coverage.Act, err error) {
 		}
 	}
 	slices.SortStableFunc(acts, func(a, b coverage.Act) int { return a.Time.Compare(b.Time) })
+	undoDiffs(acts, diffs)
 	return acts, nil
+}
+
+// undoDiffs works back from the present through the diffs that Claude Code took of
+// commands, to learn what their files held before. It goes as far as each fits.
+func undoDiffs(acts []coverage.Act, diffs map[coverage.Cause][]transcript.FileDiff) {
+	texts := map[string]*string{}
+	for i, act := range slices.Backward(acts) {
+		texts[act.Path] = nil
+		for _, diff := range diffs[act.Cause] {
+			name := host.Path(act.Folder, diff.Path)
+			after, seen := texts[name]
+			if diff.Deleted {
+				after = new("")
+			} else if data, err := host.ReadFile(host.Native(name), MaxText); !seen && err == nil {
+				after = new(string(data))
+			}
+			if texts[name] = diff.Undo(after); texts[name] != nil {
+				if acts[i].Before == nil {
+					acts[i].Before = map[string][]checkpoint.Content{}
+				}
+				acts[i].Before[name] = variants(*texts[name])
+			}
+		}
+	}
+}
+
+// variants are the contents that a text in the transcript may stand for, since
+// the tools hide a file's line ends and byte-order mark.
+func variants(text string) []checkpoint.Content {
+	crlf := strings.ReplaceAll(text, "\n", "\r\n")
+	return []checkpoint.Content{checkpoint.Text(text), checkpoint.Text(crlf), checkpoint.Text("\ufeff" + text), checkpoint.Text("\ufeff" + crlf)}
 }
 
 func (s *Session) actOf(call transcript.Call) coverage.Act {
@@ -152,9 +188,7 @@ func (s *Session) actOf(call transcript.Call) coverage.Act {
 	}
 	act.Path, act.Created = host.Path(act.Folder, call.Path()), call.Result.Type == "create"
 	if text := call.Result.Original; text != nil && !act.Created {
-		// The tools hide a file's line ends and byte-order mark.
-		crlf := strings.ReplaceAll(*text, "\n", "\r\n")
-		act.Before = []checkpoint.Content{checkpoint.Text(*text), checkpoint.Text(crlf), checkpoint.Text("\ufeff" + *text), checkpoint.Text("\ufeff" + crlf)}
+		act.Before = map[string][]checkpoint.Content{act.Path: variants(*text)}
 	}
 	if call.Tool == "Write" && call.Wrote(nil) != nil {
 		act.After = checkpoint.Text(*call.Wrote(nil))

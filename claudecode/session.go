@@ -172,10 +172,13 @@ func (l *loader) readCheckpoints() {
 	}
 	untracked := map[string]bool{}
 	for i, c := range all[first:] {
-		l.record.Checkpoints[first+i], untracked[c.id] = entries.convert(c), c.Untracked
+		if l.record.Checkpoints[first+i] = entries.convert(c); c.Untracked {
+			untracked[c.id] = true
+		}
 	}
+	// Where Claude Code marks turns itself, it knows better which commands only read.
 	for i, prompt := range l.record.Prompts {
-		l.record.Prompts[i].Untracked = untracked[prompt.ID]
+		l.record.Prompts[i].Untracked = untracked[prompt.ID] || prompt.Untracked && len(untracked) == 0
 	}
 	tracked := map[string]bool{}
 	for _, entry := range latest {

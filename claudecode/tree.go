@@ -57,6 +57,9 @@ func newTree(lines []transcript.Line) *tree {
 			}
 			t.owner[i] = numbers[prompt.ID]
 		}
+		if line.Untracked && t.owner[i] > 0 {
+			t.prompts[t.owner[i]-1].Untracked = true
+		}
 		t.seen[line.ID], previous = int32(i), int32(i)
 	}
 	return t

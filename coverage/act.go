@@ -61,7 +61,7 @@ func (n *inference) act(act Act) {
 		if slices.Contains(act.Added, name) {
 			n.see(name, checkpoint.Node{}, "", true)
 		} else {
-			n.seeSomething(name)
+			n.seeText(name, act.Before[name])
 		}
 	}
 	effects, before := n.effects(act), n.disk
@@ -89,7 +89,6 @@ func (n *inference) act(act Act) {
 func (n *inference) edit(act Act) {
 	first, isFirst := n.firsts[act.Path]
 	delete(n.firsts, act.Path)
-	believed, _ := n.disk.Stat(act.Path)
 	if !act.Failed {
 		defer delete(n.linked, act.Path) // the tools refuse a symlink
 	}
@@ -99,11 +98,8 @@ func (n *inference) edit(act Act) {
 	case act.Failed:
 	case act.Created:
 		n.see(act.Path, checkpoint.Node{}, "", true)
-	case len(act.Before) > 0:
-		variant := max(slices.IndexFunc(act.Before, n.resolve(believed.Node).Content.Equal), 0)
-		n.see(act.Path, checkpoint.Node{Kind: checkpoint.File, Content: act.Before[variant]}, "", true)
 	default:
-		n.seeSomething(act.Path)
+		n.seeText(act.Path, act.Before[act.Path])
 	}
 	if act.Failed {
 		return
@@ -118,6 +114,18 @@ func (n *inference) edit(act Act) {
 	}
 	n.do(act, checkpoint.Put{Path: own.Real, Node: checkpoint.Node{Kind: checkpoint.File, Content: act.After, Mode: 0o644, ModTime: act.End}}, own.Real)
 	n.sightings[own.Real] = append(n.sightings[own.Real], sighting{at: act.Time, node: held(n.disk, own.Real)})
+}
+
+// seeText takes in that a file held one of some contents, if there are any.
+func (n *inference) seeText(name string, variants []checkpoint.Content) {
+	if len(variants) == 0 {
+		n.seeSomething(name)
+		return
+	}
+	believed, _ := n.disk.Stat(name)
+	content := variants[max(slices.IndexFunc(variants, n.resolve(believed.Node).Content.Equal), 0)]
+	n.quoted[content.String()] = true
+	n.see(name, checkpoint.Node{Kind: checkpoint.File, Content: content}, "", true)
 }
 
 // seeSomething takes in that a file exists, whatever it holds.
@@ -180,6 +188,9 @@ func (n *inference) change(act Act, c shell.Change, proven bool) {
 		n.remove(act, c, proven)
 	case !exact || c.Tree:
 		// Which of the files it changed shows only in what becomes of them.
+		if !c.Careful {
+			n.vague = append(n.vague, vagueChange{c, act.Time})
+		}
 	default:
 		name := c.Path.Root()
 		place, _ := n.disk.Stat(name)

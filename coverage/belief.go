@@ -19,6 +19,7 @@ type belief struct {
 	sightings map[string][]sighting
 	surprises map[string][]surprise
 	copies    map[string]string // the names of backups, by content
+	quoted    map[string]bool   // the contents that the transcript shows
 	// suspects are the commands that may have changed files, and opaque is when
 	// those ran that may have changed any.
 	suspects []Act
@@ -43,7 +44,7 @@ type surprise struct {
 
 func newBelief(evidence Evidence) *belief {
 	return &belief{prompts: evidence.State.Prompts(), symbols: map[string]checkpoint.Content{}, targets: map[string]string{},
-		sightings: map[string][]sighting{}, surprises: map[string][]surprise{}, copies: map[string]string{}}
+		sightings: map[string][]sighting{}, surprises: map[string][]surprise{}, copies: map[string]string{}, quoted: map[string]bool{}}
 }
 
 func (b *belief) symbol() checkpoint.Content {

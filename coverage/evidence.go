@@ -75,12 +75,14 @@ type Act struct {
 	End    time.Time
 	Failed bool
 
-	// Path is an edit tool's file. Created is set if the tool said it was new,
-	// and Before holds each content that the tool's copy of the old text may
-	// stand for. After is unknown unless the call spells it out.
+	// Before has, for each file whose old text the transcript shows, every
+	// content that the text may stand for.
+	Before map[string][]checkpoint.Content
+
+	// Path is an edit tool's file. Created is set if the tool said it was new.
+	// After is unknown unless the call spells it out.
 	Path    string
 	Created bool
-	Before  []checkpoint.Content
 	After   checkpoint.Content
 
 	// Folder is where a command started. Changed and Added are the files that

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/shell"
 )
 
 // inference replays a real session on a model disk. The disk starts as git had
@@ -25,8 +26,15 @@ type inference struct {
 	// known is when each path's content was last set or seen, and assumed when
 	// a checkpoint last took it for unchanged without reading it.
 	known, assumed map[string]time.Time
+	// vague are the changes to trees and wildcards, which were not replayed.
+	vague []vagueChange
 	// linked are the paths that may be symlinks, for all that a backup shows.
 	linked map[string]bool
+}
+
+type vagueChange struct {
+	shell.Change
+	at time.Time
 }
 
 // Infer makes the timeline of a real session.
@@ -165,6 +173,13 @@ func (n *inference) since(name string, believed, found checkpoint.Node) time.Tim
 
 // surprise records a change that no act accounts for, at some time after from.
 func (n *inference) surprise(name string, believed, found checkpoint.Node, from, at time.Time) {
+	for _, v := range slices.Backward(n.vague) {
+		if !at.IsZero() || v.at.Before(from) {
+			break
+		} else if v.Covers(name) && (v.Kind != shell.Touch || believed.Kind == checkpoint.Absent) {
+			at = v.at
+		}
+	}
 	n.surprises[name] = append(n.surprises[name], surprise{was: believed, is: found, from: from, to: n.now, at: at})
 	n.t.causes[name] = append(n.t.causes[name], n.blame(from, n.now, at))
 }

@@ -39,11 +39,13 @@ type Verdict struct {
 	Reason string
 	// Rule is the one that decides what the restore does with the file.
 	Rule restore.Rule
-	// Cause is the first change to the file since the prompt.
+	// Cause is the first known change to the file since the prompt.
 	Cause Cause
 	// Command brings the content back, in a POSIX shell, over whatever is there.
 	// With Nothing it may still be set, to copy from a backup or another file.
 	Command string
+	// Replaces is set if Command would replace content that only the file has.
+	Replaces bool
 }
 
 // Report is the coverage of one restore.
@@ -173,8 +175,11 @@ func (j *judge) verdict(name string) (v Verdict, changed bool) {
 		return v, false
 	}
 	v = Verdict{Path: name, Certain: then.certain && len(j.plan.Doubts) == 0, Rule: cmp.Or(j.plan.Rule, j.files[name].Rule, restore.IgnoresUntracked), Cause: Cause{By: Outside, Guessed: true}}
-	if at := slices.IndexFunc(j.causes[name], func(c Cause) bool { return c.Time.After(j.plan.Prompt.Time) }); at >= 0 {
-		v.Cause = j.causes[name][at]
+	// A change that is known to have happened says more than one that is inferred.
+	for _, cause := range j.causes[name] {
+		if cause.Time.After(j.plan.Prompt.Time) && (v.Cause.Time.IsZero() || v.Cause.Guessed && !cause.Guessed) {
+			v.Cause = cause
+		}
 	}
 	if same(then.node, after) {
 		v.By, v.Reason = Rewind, "the restore brings it back"
@@ -185,6 +190,7 @@ func (j *judge) verdict(name string) (v Verdict, changed bool) {
 		// Most likely it is work from before the session, which no command should replace.
 		v.By, v.Reason, v.Command, doubt = Unknown, "it differed from git when first seen, and may have since before this prompt", "", ""
 	}
+	v.Replaces = v.Command != "" && after.Kind == checkpoint.File && after.Holds(now) && !slices.ContainsFunc(j.git.Versions[name], func(v Version) bool { return v.Holds(now) })
 	v.Reason = j.whyLeft(name, now, after) + "; " + v.Reason + doubt
 	return v, true
 }
@@ -244,6 +250,9 @@ func (j *judge) means(name string, then estimate) (by Means, reason, command str
 		return Nothing, "git never had it, but " + path.Base(other) + " holds the same now", copyFrom(other)
 	} else if other == name {
 		return Nothing, "it has that content now, and nothing else does: copy it before you restore", ""
+	}
+	if j.belief != nil && j.belief.quoted[then.node.Content.String()] {
+		return Nothing, "no commit, stash or backup has what it held then, but the session's transcript quotes the lines that were replaced", ""
 	}
 	return Nothing, "no commit, stash or backup has what it held then", ""
 }

@@ -327,7 +327,8 @@ func (s Store) Latest(ctx context.Context, folder string, options Options) (Stat
 			}
 		}
 	}
-	return State{}, Plan{}, cmp.Or(err, fmt.Errorf("no saved state of %s differs from the present: `prewind floor list` shows them", host.Display(Project(folder))))
+	return State{}, Plan{}, cmp.Or(err, fmt.Errorf("no saved state of %s differs from the present: `prewind floor list` shows them",
+		cmp.Or(strings.Join(options.Paths, " or "), host.Display(Project(folder)))))
 }
 
 // Find returns the state with an id, or the start of one, in any project.

@@ -151,7 +151,11 @@ func Choose(state checkpoint.State, promptID string, action Action) (Outcome, er
 	}
 	direct := action == Conversation && !state.Headless() && !state.Checkpointing()
 	if !state.Running() || !direct && !slices.Contains(offered, action) {
-		return Outcome{}, fmt.Errorf("the menu does not offer %q for prompt %s", action, promptID)
+		why := "only a running terminal has a menu, and only of the prompts in its conversation"
+		if state.Running() && len(offered) > 0 {
+			why = "no tracked file would change"
+		}
+		return Outcome{}, fmt.Errorf("the menu does not offer %q for prompt %s: %s", action, promptID, why)
 	}
 	plan, err := NewPlan(state, promptID)
 	if err != nil {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,6 +15,7 @@ import (
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
 )
@@ -100,7 +103,7 @@ var meansHeadings = map[coverage.Means]struct {
 	coverage.Floor:   {term.Warn, "Only prewind's floor brings back %s:"},
 	coverage.GitCopy: {term.Warn, "Only git brings back %s:"},
 	coverage.Delete:  {term.Plain, "The rewind leaves %s that came later:"},
-	coverage.Rewind:  {term.Good, "The rewind brings back %s:"},
+	coverage.Rewind:  {term.Good, "The rewind undoes the changes to %s:"},
 }
 
 func (a *app) printCoverage(report coverage.Report, folder string) {
@@ -116,6 +119,7 @@ func (a *app) printCoverage(report coverage.Report, folder string) {
 
 func (a *app) printVerdicts(report coverage.Report, folder string, shown []coverage.Means) {
 	var commands [][]string
+	var replaced []string
 	for _, means := range shown {
 		var rows [][]string
 		for _, v := range report.Verdicts {
@@ -132,6 +136,9 @@ func (a *app) printVerdicts(report coverage.Report, folder string, shown []cover
 			if v.Command != "" {
 				commands = append(commands, []string{v.Command})
 			}
+			if v.Replaces {
+				replaced = append(replaced, v.Path)
+			}
 		}
 		a.section(meansHeadings[means].style, fmt.Sprintf(meansHeadings[means].text, term.Count(report.Count(means), "file")), rows)
 	}
@@ -146,7 +153,20 @@ func (a *app) printVerdicts(report coverage.Report, folder string, shown []cover
 		notes = append(notes, []string{term.Count(report.Opaque, "command") + " could not be analysed. A file that one deleted is missed here, unless git tracked it."})
 	}
 	a.section(term.Warn, "Also:", notes)
-	a.section(term.Bold, "To get those back, after the rewind. Each replaces what is there:", commands)
+	heading := "To put those as they were (if you also rewind, do that first):"
+	if len(replaced) > 0 {
+		heading = "To put those as they were, run ALL of this: the first line keeps the newer work that the rest replaces. If you also rewind, do that first."
+		commands = slices.Insert(commands, 0, []string{saveCommand(replaced)})
+	}
+	a.section(term.Bold, heading, commands)
+}
+
+func saveCommand(paths []string) string {
+	words := []string{"prewind floor save"}
+	for _, path := range paths {
+		words = append(words, shellword.Path(host.Display(path)))
+	}
+	return strings.Join(words, " ")
 }
 
 func causeText(cause coverage.Cause) string {
@@ -165,13 +185,14 @@ type causeJSON struct {
 }
 
 type verdictJSON struct {
-	Path    string         `json:"path"`
-	By      coverage.Means `json:"by"`
-	Certain bool           `json:"certain"`
-	Reason  string         `json:"reason"`
-	Rule    restore.Rule   `json:"rule"`
-	Cause   causeJSON      `json:"cause"`
-	Command string         `json:"command,omitempty"`
+	Path     string         `json:"path"`
+	By       coverage.Means `json:"by"`
+	Certain  bool           `json:"certain"`
+	Reason   string         `json:"reason"`
+	Rule     restore.Rule   `json:"rule"`
+	Cause    causeJSON      `json:"cause"`
+	Command  string         `json:"command,omitempty"`
+	Replaces bool           `json:"replaces"`
 }
 
 type noteJSON struct {
@@ -193,7 +214,7 @@ func coverageDocument(session *claudecode.Session, report coverage.Report) cover
 	document := coverageJSON{Opaque: report.Opaque, Status: report.Plan.Status, Doubts: report.Plan.Doubts,
 		Prompt: describePrompt(report.Plan.Prompt), Session: describeSession(session)}
 	for _, v := range report.Verdicts {
-		document.Paths = append(document.Paths, verdictJSON{host.Display(v.Path), v.By, v.Certain, v.Reason, v.Rule, causeJSON(v.Cause), v.Command})
+		document.Paths = append(document.Paths, verdictJSON{host.Display(v.Path), v.By, v.Certain, v.Reason, v.Rule, causeJSON(v.Cause), v.Command, v.Replaces})
 	}
 	for _, note := range report.Notes {
 		document.Notes = append(document.Notes, noteJSON{note.Text, causeJSON(note.Cause)})

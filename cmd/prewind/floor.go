@@ -3,7 +3,9 @@ package main
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -45,7 +47,11 @@ func (p place) plan(ctx context.Context, arguments []string) (gitfloor.State, gi
 	defer term.StartProgress(os.Stderr, "Comparing with the saved state").Done()
 	options := gitfloor.Options{Paths: p.absolute(arguments[1:])}
 	if arguments[0] == "latest" {
-		return p.Latest(ctx, p.folder, options)
+		state, plan, err := p.Latest(ctx, p.folder, options)
+		if newer, _ := p.States(ctx, p.folder); err == nil && newer[0].ID != state.ID {
+			warn("the newest saved state, " + newer[0].ID + ", is just as things are now, so `latest` is an older one")
+		}
+		return state, plan, err
 	}
 	state, err := p.Find(ctx, arguments[0])
 	if err != nil {
@@ -60,6 +66,8 @@ func (a *app) floor() *cobra.Command {
 		Use:     "floor",
 		Short:   "Work with the saved states of the working tree",
 		Example: "  prewind floor list\n  prewind floor diff latest\n  prewind floor restore latest config/settings.json",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	add := func(use, short, example string, check cobra.PositionalArgs, run func(context.Context, place, []string) error) *cobra.Command {
 		command := &cobra.Command{Use: use, Short: short, Example: "  prewind floor " + example, Args: check,
@@ -78,19 +86,19 @@ func (a *app) floor() *cobra.Command {
 	add("diff ID|latest [PATH...]", "Show what restoring a saved state would change", "diff latest", needs(1, -1), a.floorDiff)
 	a.withYes(add("restore ID|latest [PATH...]", "Put saved files, staged versions and refs back", "restore latest --yes", needs(1, -1), a.floorRestore))
 	add("prune", "Delete the states that are past the limits of age and size", "prune", needs(0, 0), a.floorPrune)
-	add("forget PATH...", "Erase a file's saved contents from every state", "forget .env", needs(1, -1), a.floorForget)
+	a.withYes(add("forget PATH...", "Erase the saved contents of a file, or of all in a folder, from every state", "forget .env", needs(1, -1), a.floorForget))
 	return floor
 }
 
 func (a *app) floorSave(ctx context.Context, p place, arguments []string) error {
 	paths := p.absolute(arguments)
 	for _, name := range paths {
-		if _, err := os.Lstat(host.Native(name)); err != nil {
-			return err
+		if host.Lstat(name).Kind == checkpoint.Absent {
+			return fmt.Errorf("there is nothing at %s to save", host.Display(name))
 		}
 	}
 	progress := term.StartProgress(os.Stderr, "Saving")
-	state, err := p.Save(ctx, gitfloor.Label{Occasion: gitfloor.OnRequest, Project: gitfloor.Project(p.folder)}, paths...)
+	state, err := p.Save(ctx, gitfloor.Label{Occasion: gitfloor.OnRequest, Project: gitfloor.Project(p.folder), Note: term.Brief(strings.Join(arguments, " "), 80)}, paths...)
 	if progress.Done(); err != nil {
 		return err
 	}
@@ -117,7 +125,7 @@ func (a *app) floorList(ctx context.Context, p place, _ []string) error {
 		Store  string      `json:"store"`
 		States []stateJSON `json:"states"`
 	}
-	rows := [][]string{{"ID", "SAVED", "HOLDS", "WHEN"}}
+	rows := [][]string{{"ID", "SAVED", "HOLDS", "OCCASION"}}
 	for _, s := range states {
 		document.States = append(document.States, stateJSON{s.ID, s.Time, s.Label, s.Files()})
 		rows = append(rows, []string{s.ID, s.Time.Local().Format(time.DateTime), term.Count(s.Files(), "file"), occasionText(s)})
@@ -135,7 +143,7 @@ func (a *app) floorList(ctx context.Context, p place, _ []string) error {
 
 func occasionText(state gitfloor.State) string {
 	return map[gitfloor.Occasion]string{
-		gitfloor.AtPrompt: "at a prompt", gitfloor.AtTurnEnd: "at the end of a turn", gitfloor.OnRequest: "on request",
+		gitfloor.AtPrompt: "at a prompt", gitfloor.AtTurnEnd: "at the end of a turn", gitfloor.OnRequest: strings.TrimSuffix("on request: "+state.Note, ": "),
 		gitfloor.BeforeCommand: "before `" + state.Note + "`", gitfloor.OnFileChange: "when " + state.Note + " changed",
 		gitfloor.BeforeRestore: "before restoring " + state.Note,
 	}[state.Occasion]
@@ -193,11 +201,18 @@ func (a *app) floorPrune(ctx context.Context, p place, _ []string) error {
 
 func (a *app) floorForget(ctx context.Context, p place, arguments []string) error {
 	for _, name := range p.absolute(arguments) {
+		if host.Lstat(name).Kind == checkpoint.Folder {
+			if err := a.confirm(ctx, "This erases all that is saved of "+host.Display(name)+", and cannot be undone."); err != nil {
+				return err
+			}
+		}
 		forgotten, err := p.Forget(ctx, name)
 		if err != nil {
 			return err
+		} else if forgotten.Versions == 0 {
+			return fmt.Errorf("nothing is saved of %s: check its spelling", host.Display(name))
 		}
-		a.out.Line(term.Plain, "Erased %s of %s.", term.Count(forgotten.Versions, "saved version"), host.Relative(p.folder, name))
+		a.out.Line(term.Plain, "Erased %s of %s", term.Count(forgotten.Versions, "saved version"), host.Display(name))
 		for _, other := range forgotten.Copies {
 			a.out.Line(term.Plain, "%s had the same content, which is erased there too.", host.Relative(p.folder, other))
 		}

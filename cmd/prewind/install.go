@@ -110,7 +110,7 @@ func (a *app) uninstall() *cobra.Command {
 		}
 		a.out.Line(term.Good, "Removed the hooks from %s.", path)
 		if store, err := gitfloor.DefaultStore(); err == nil {
-			a.out.Line(term.Plain, "What was saved stays in %s, and is no longer pruned. Delete that folder to erase it.", store.Dir)
+			a.out.Line(term.Plain, "Hooks in other scopes stay. So does what was saved, in %s; delete that folder to erase it.", store.Dir)
 		}
 		return nil
 	}

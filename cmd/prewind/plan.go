@@ -34,7 +34,10 @@ func (a *app) printPlan(plan restore.Plan, folder string) {
 	}
 	a.section(term.Bad, "DESTROYS work in "+term.Count(len(destroyed), "file")+". Claude did not write what is there now, and no checkpoint, commit or saved state has it:", destroyed)
 	a.section(term.Warn, "Does NOT restore "+term.Count(len(left), "file")+":", left)
-	a.section(term.Good, "Restores "+term.Count(len(restored), "file")+":", restored)
+	a.section(term.Good, "Undoes the changes to "+term.Count(len(restored), "file")+":", restored)
+	if len(restored) > 0 {
+		a.out.Line(term.Faint, "  Any edits of your own in those go too. Restoring a later prompt brings back what they held at it.")
+	}
 	switch {
 	case plan.Status == restore.NoCheckpoint:
 		a.out.Blank()

@@ -11,7 +11,6 @@ import (
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/internal/host"
-	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
 )
@@ -58,14 +57,14 @@ Nothing is changed.`,
 
 func (a *app) printPrediction(ctx context.Context, session *claudecode.Session, plan restore.Plan, diffs map[string]string) error {
 	a.printPlan(plan, session.Folder)
-	if plan.Destroys() {
-		save := "prewind floor save"
-		for _, file := range plan.Files {
-			if file.Destroys {
-				save += " " + shellword.Path(host.Display(file.Real))
-			}
+	var destroyed []string
+	for _, file := range plan.Files {
+		if file.Destroys {
+			destroyed = append(destroyed, file.Real)
 		}
-		a.section(term.Bold, "To keep that work, run this first:", [][]string{{save}})
+	}
+	if len(destroyed) > 0 {
+		a.section(term.Bold, "To keep that work, run this first:", [][]string{{saveCommand(destroyed)}})
 	}
 	for _, file := range plan.Files {
 		a.printDiff(diffs[file.Path])

@@ -86,14 +86,14 @@ func beyondBackups(ctx context.Context, session *claudecode.Session, prompt chec
 	for _, v := range report.Verdicts {
 		asked := len(paths) == 0 || slices.ContainsFunc(paths, func(p string) bool { return host.Within(p, v.Path) })
 		if asked && v.By != coverage.Rewind && (!planned[v.Path] || v.Rule == restore.UsesFirstBackup) {
-			plan.Problems = append(plan.Problems, gitfloor.Problem{Path: v.Path, Reason: fmt.Sprintf("no backup has what it held then: see `prewind coverage %d`", prompt.Number)})
+			plan.Problems = append(plan.Problems, gitfloor.Problem{Path: v.Path, Reason: fmt.Sprintf("Claude Code has no backup of it from then; `prewind coverage %d` says whether git has", prompt.Number)})
 		}
 	}
 	return plan.Problems, err
 }
 
 func (a *app) printFloorPlan(plan gitfloor.Plan, folder string) {
-	a.printProblems("CANNOT be put back:", plan.Problems, folder)
+	a.printProblems("This does NOT put back:", plan.Problems, folder)
 	var deleted, written, inGit [][]string
 	for _, change := range plan.Files {
 		switch name := host.Relative(folder, change.Path); {
@@ -130,13 +130,15 @@ func (a *app) printProblems(heading string, problems []gitfloor.Problem, folder 
 
 // carryOut asks about a plan that has been shown, and applies it.
 func (a *app) carryOut(ctx context.Context, p place, plan gitfloor.Plan, note string) error {
-	if plan.Empty() {
+	if plan.Empty() && len(plan.Problems) > 0 {
+		return errReported
+	} else if plan.Empty() {
 		return nil
 	}
 	a.out.Blank()
 	if err := a.out.Flush(); err != nil {
 		return err
-	} else if err := a.confirm(ctx); err != nil {
+	} else if err := a.confirm(ctx, "The present state is saved first."); err != nil {
 		return err
 	}
 	progress := term.StartProgress(os.Stderr, "Restoring")
@@ -149,19 +151,19 @@ func (a *app) carryOut(ctx context.Context, p place, plan gitfloor.Plan, note st
 		outcome = "Done, but not all of it."
 	}
 	a.out.Line(term.Good, "%s To undo this: prewind floor restore %s", outcome, undo.ID)
-	if a.printProblems("FAILED, and left as it was:", problems, p.folder); len(problems) > 0 {
+	if a.printProblems("FAILED, and left as it was:", problems, p.folder); len(problems)+len(plan.Problems) > 0 {
 		return errReported
 	}
 	return nil
 }
 
-func (a *app) confirm(ctx context.Context) error {
+func (a *app) confirm(ctx context.Context, warning string) error {
 	if a.yes {
 		return nil
 	} else if !term.IsTerminal(os.Stdin) {
 		return errors.New("nothing was changed: there is no terminal to ask on, so add --yes to go ahead")
 	}
-	fmt.Fprint(os.Stderr, "The present state is saved first. Go ahead? [y/N] ")
+	fmt.Fprint(os.Stderr, term.Escape(warning)+" Go ahead? [y/N] ")
 	answers := make(chan string, 1)
 	go func() {
 		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no

@@ -72,9 +72,9 @@ func describeSession(s *claudecode.Session) sessionJSON {
 }
 
 func (a *app) printSession(s *claudecode.Session) {
-	process := "as a resumed process"
+	process := "as it will be when resumed"
 	if s.Process == claudecode.Live {
-		process = "as the running process"
+		process = "as it is running now"
 	}
 	a.out.Line(term.Faint, "Session %s in %s, Claude Code %s, %s", s.ID, host.Display(s.Folder), s.State.Rules().Version, process)
 	if s.BackupsGone {

@@ -185,3 +185,22 @@ func (tree Tree) With(changes Tree) Tree {
 	}
 	return next
 }
+
+// Held is the file or symlink at a path. A folder holds nothing itself.
+func (tree Tree) Held(name string) checkpoint.Node {
+	if node := tree[name].Model(); node.Kind != checkpoint.Folder {
+		return node
+	}
+	return checkpoint.Node{}
+}
+
+// TreeAt is the tree as a prompt was sent.
+func (r Recording) TreeAt(prompt int) Tree {
+	tree := r.Start
+	for _, event := range r.Events {
+		if tree = tree.With(event.Effects); event.Do == "prompt" && event.Prompt == prompt {
+			break
+		}
+	}
+	return tree
+}

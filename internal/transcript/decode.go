@@ -115,7 +115,7 @@ func classify(text []byte) Line {
 	case record.UUID == "" || !matters(record.Type):
 		return Line{}
 	case record.Type == "assistant":
-		line.Kind = Assistant
+		line.Kind, line.Untracked = Assistant, len(*content) > 0 && untracked((*content)[0].Tool)
 	case record.Subtype == "compact_boundary":
 		line.Kind, line.Record = Boundary, record
 	case slices.ContainsFunc(*content, func(b Block) bool { return b.Type == "tool_result" }):

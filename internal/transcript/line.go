@@ -52,6 +52,8 @@ type Line struct {
 	Number     int32 // in the file, from 1
 	Kind       Kind
 	Sidechain  bool
+	// Untracked marks an answer that starts with a call of a shell or a subagent.
+	Untracked bool
 }
 
 // skim places a line by its first bytes, if it is one whole record in the form
@@ -85,7 +87,8 @@ func skim(text []byte) (line Line, ok bool) {
 		id, ok = firstQuotedAfter(body, `]},"uuid":"`)
 		return line.withID(id), ok
 	case isMessage && bytes.Contains(body[:min(len(body), 200)], []byte(`"role":"assistant"`)):
-		line.Kind = Assistant
+		tool, _ := firstQuotedAfter(body[:min(len(body), 400)], `,"name":"`)
+		line.Kind, line.Untracked = Assistant, untracked(string(tool))
 	case bytes.HasSuffix(head, []byte(`,"type":"progress","data":`)),
 		bytes.HasSuffix(head, []byte(`,"attachment":`)) && startsWith(body, `{"type":"`) && !startsWith(body, `{"type":"queued_command"`):
 		line.Kind = Other
@@ -111,6 +114,10 @@ func (l Line) withID(uuid []byte) Line {
 // it opens, as it does from any of the record's own fields on.
 func closed(tail []byte) bool {
 	return bytes.Count(tail, []byte("}"))-bytes.Count(tail, []byte("{")) == 1
+}
+
+func untracked(tool string) bool {
+	return tool == "Bash" || tool == "PowerShell" || tool == "Agent" || tool == "Task"
 }
 
 // matters tells the record types that the decoder has to see.

@@ -135,9 +135,9 @@ type Result struct {
 	// Modified is set when the user altered the edit before allowing it.
 	Modified bool `json:"userModified"`
 	Diff     *struct {
-		Changed []string `json:"changedFiles"`
-		Created []string `json:"createdFiles"`
-		Deleted []string `json:"deletedFiles"`
+		Changed []string   `json:"changedFiles"`
+		Created []string   `json:"createdFiles"`
+		Files   []FileDiff `json:"files"`
 	} `json:"bashEditDiff"`
 }
 

@@ -69,6 +69,8 @@ func Script(step spec.Step) string {
 			}
 		case spec.Touch:
 			line, makes = "touch "+from, c.Path
+		case spec.Symlink: // `ln -sf` would refuse a link to itself
+			line = "rm -f " + to + " && ln -s " + from + " " + to
 		case spec.Chmod:
 			line = fmt.Sprintf("chmod %o %s", c.Mode, from)
 		default:
@@ -84,7 +86,7 @@ func Script(step spec.Step) string {
 
 var programs = map[spec.Verb]string{
 	spec.Remove: "rm -rf", spec.Mkdir: "mkdir -p", spec.Move: "mv -f",
-	spec.Copy: "cp", spec.CopyTimes: "cp -p", spec.HardLink: "ln -f", spec.Symlink: "ln -sfn",
+	spec.Copy: "cp", spec.CopyTimes: "cp -p", spec.HardLink: "ln -f",
 }
 
 // Tree reads what is in and beside the project, less any .git folder.

@@ -1,0 +1,317 @@
+package gitfloor_test
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/internal/scratch"
+)
+
+func ExampleStore_Guard() {
+	ctx := context.Background()
+	store, err := gitfloor.DefaultStore()
+	if err != nil {
+		log.Fatal(err)
+	}
+	folder, _ := os.Getwd()
+	decision := store.Guard(ctx, gitfloor.Label{Occasion: gitfloor.BeforeCommand}, gitfloor.Command{Text: "rm notes.txt", Folder: folder}, gitfloor.Block)
+	fmt.Println("it would lose:", decision.Lost)
+}
+
+// fixture has one of everything that git does not hold.
+const fixture = `
+git init -q -b main; mkdir -p src docs build; printf '.env\nbuild/\ndata/\n*.log\n' > .gitignore
+for f in src/clean.go src/dirty.go src/staged.go src/both.go src/hidden.go docs/a.md; do echo "v1 $f" > $f; done
+ln -s src/dirty.go link; ln -s docs manual; git add -A; git commit -qm one; tar cf ../old.tar src
+git checkout -qb side; echo side > side.txt; git add -A; git commit -qm side; git checkout -q main
+echo v2 > docs/b.md; git add -A; git commit -qm two
+echo parked >> docs/a.md; git stash -q
+echo staged | tee -a src/staged.go src/both.go >/dev/null; git add src; echo later | tee -a src/dirty.go src/both.go src/hidden.go >/dev/null
+git update-index --assume-unchanged src/hidden.go
+mkdir -p data/deep drafts; echo secret > .env; chmod 600 .env; echo rows > data/deep/db; echo built > build/out; echo log > x.log
+printf 'crlf\r\n\000\377' > drafts/raw; echo twin > twin1; ln twin1 twin2; echo doc > docs/new.md; echo outside > ../outside
+git init -q nested; (cd nested; echo n > kept; git add -A; git commit -qm n; echo n2 > loose)
+`
+
+type site struct {
+	testing.TB
+	gitfloor.Store
+	home, project string
+}
+
+func newSite(t testing.TB, setup string) site {
+	home := scratch.Isolate(t)
+	require.NoError(t, os.MkdirAll(home+"/work/project", 0o755))
+	s := site{t, gitfloor.Store{Dir: home + "/floor", Limits: gitfloor.DefaultLimits()}, home, home + "/work/project"}
+	s.sh(setup)
+	return s
+}
+
+func (s site) sh(script string) string { return scratch.Shell(s, s.project, script) }
+
+func (s site) guard(command string, mode gitfloor.Mode) gitfloor.Decision {
+	return s.Guard(s.Context(), gitfloor.Label{Occasion: gitfloor.BeforeCommand}, gitfloor.Command{Text: command, Folder: s.project, Home: s.home}, mode)
+}
+
+func (s site) save(paths ...string) gitfloor.State {
+	state, err := s.Save(s.Context(), gitfloor.Label{Occasion: gitfloor.OnRequest, Project: s.project}, paths...)
+	require.NoError(s, err)
+	return state
+}
+
+func (s site) plan(id string, paths ...string) gitfloor.Plan {
+	state, err := s.Find(s.Context(), id)
+	require.NoError(s, err)
+	plan, err := s.Plan(s.Context(), state, gitfloor.Options{Paths: paths})
+	require.NoError(s, err)
+	return plan
+}
+
+func (s site) restore(id string, paths ...string) (undo string) {
+	plan := s.plan(id, paths...)
+	require.Empty(s, plan.Problems)
+	state, problems, err := s.Apply(s.Context(), plan, "")
+	require.NoError(s, err)
+	require.Empty(s, problems)
+	return state.ID
+}
+
+// files is every file in and beside the project. Unless all is set, that is less
+// what is in .git or can be built again.
+func (s site) files(all bool) map[string]string {
+	files := map[string]string{}
+	require.NoError(s, filepath.WalkDir(s.home+"/work", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !all && (strings.Contains(path, "/.git/") || strings.Contains(path, "/build/") || strings.HasSuffix(path, ".log")) {
+			return err
+		}
+		info, err := entry.Info()
+		content, isLink := os.Readlink(path)
+		if isLink != nil {
+			content = scratch.Read(s, path)
+		}
+		files[strings.TrimPrefix(path, s.home)] = fmt.Sprintf("%v %q", info.Mode(), content)
+		return err
+	}))
+	return files
+}
+
+func (s site) inGit() string {
+	return s.sh("git for-each-ref; git stash list --format=%H; git ls-files --stage; git -C nested log --format=%H")
+}
+
+func TestLossesAreBlockedOrBroughtBack(t *testing.T) {
+	for command, blocked := range map[string]bool{
+		"rm -rf drafts data .env": true, "echo > link": true, "echo > twin1": true, "rm manual/new.md": true, "rm -rf nested": true,
+		"mv src/clean.go src/dirty.go": true, "cp src/clean.go ../outside": true, "tar xf ../old.tar": true, "rm src/*.go": true,
+		"find . -name db -delete": true, "git reset -q --hard HEAD^": true, "git checkout HEAD -- src/both.go": true, "git clean -qxdff": true,
+		"git branch -qD side": true, "git stash drop -q": true, "echo > src/hidden.go": true, "cd nowhere || true; rm .env": true,
+		"mv .env a; rm a": true, "git rm -qf src/staged.go": true, "git stash -q && git stash drop -q": true,
+		// These cannot be seen into.
+		"sh -c \"$(echo cm0gLXJmIHNyYyBkYXRh | base64 -d)\"": false, "x=$(git branch --list side | tr -d ' '); git branch -qD $x": false,
+	} {
+		t.Run(command, func(t *testing.T) {
+			s := newSite(t, fixture)
+			everything, files, inGit := s.files(true), s.files(false), s.inGit()
+			if lost := s.guard(command, gitfloor.Block).Lost; !strings.HasPrefix(command, "cd nowhere") {
+				assert.Equal(t, blocked, len(lost) > 0, lost)
+			}
+			decision := s.guard(command, gitfloor.Save)
+			require.Empty(t, decision.Unsaved)
+			require.Equal(t, everything, s.files(true), "saving changed the tree or the repository")
+			s.sh(command)
+			spoilt := s.files(false)
+
+			undo := s.restore(decision.State.ID)
+			assert.Equal(t, files, s.files(false))
+			assert.Equal(t, inGit, s.inGit())
+			s.restore(undo)
+			assert.Equal(t, spoilt, s.files(false), "the undo")
+			scratch.Shell(t, s.GitDir(), "git --git-dir=. fsck --strict --no-dangling")
+		})
+	}
+}
+
+func TestHarmlessCommandsAreNotBlocked(t *testing.T) {
+	s := newSite(t, fixture)
+	for _, command := range []string{
+		"rm src/clean.go src/staged.go", "rm -rf build x.log", "rm twin1 link", "echo more >> .env", "mv drafts old", "cp .env a && rm .env",
+		"tar czf d.tgz drafts && rm -r drafts", "git add -A && git commit -m x && rm -r drafts", "git stash -u", "git branch -d side", "git reset HEAD^",
+		"git checkout side", "chmod -R go-w .", "git checkout -- docs/a.md", "echo new > new.txt; rm new.txt", "make clean",
+	} {
+		decision := s.guard(command, gitfloor.Block)
+		assert.Empty(t, decision.Lost, command)
+		assert.Empty(t, decision.Unsaved, command)
+	}
+}
+
+func TestReadOnlyCommandsTouchNothing(t *testing.T) {
+	s := newSite(t, "true")
+	t.Setenv("PATH", "") // so git cannot run
+	assert.Equal(t, gitfloor.Decision{}, s.guard("git status | grep -c x; cat .env", gitfloor.Block))
+	assert.NoDirExists(t, s.Dir)
+}
+
+func TestWhatCannotBeSavedIsNamed(t *testing.T) {
+	s := newSite(t, fixture+"head -c 5000 /dev/zero > large")
+	s.Limits.FileBytes = 1000
+	for command, path := range map[string]string{"rm large": s.project + "/large", "rm -rf .git": s.project + "/.git", "rm -rf ~/floor": s.Dir} {
+		if decision := s.guard(command, gitfloor.Save); assert.NotEmpty(t, decision.Unsaved, command) {
+			assert.Equal(t, path, decision.Unsaved[0].Path)
+		}
+	}
+	// What was not saved is not taken for absent, and what cannot be saved is not replaced.
+	state := s.save()
+	s.sh("cp large .env")
+	plan := s.plan(state.ID)
+	require.Len(t, plan.Files, 1)
+	_, problems, err := s.Apply(t.Context(), plan, "")
+	require.NoError(t, err)
+	require.Len(t, problems, 1)
+	assert.Len(t, scratch.Read(t, s.project+"/.env"), 5000)
+}
+
+func TestSavingRunsNoneOfTheUsersPrograms(t *testing.T) {
+	s := newSite(t, fixture+`
+echo '* filter=spy' > .gitattributes; git config filter.spy.clean 'touch ../ran; cat'; git config filter.spy.required true
+git config core.fsmonitor 'touch ../ran; false'; git config core.autocrlf true; mkdir -p .git/hooks
+for h in post-index-change reference-transaction; do printf '#!/bin/sh\ntouch ../ran\n' > .git/hooks/$h; chmod +x .git/hooks/$h; done
+touch src/clean.go`)
+	assert.Empty(t, s.guard("make; git branch -D side", gitfloor.Save).Unsaved)
+	assert.NoFileExists(t, s.home+"/work/ran")
+}
+
+func TestARestoreNeverWritesThroughALink(t *testing.T) {
+	s := newSite(t, "mkdir d ../other; echo mine | tee a b d/c > /dev/null; echo theirs | tee ../other/a ../other/b ../other/c")
+	whole, one := s.save(), s.save(s.project+"/d/c")
+	s.sh("ln -sf ../other/a a; ln -f ../other/b b; rm -r d; ln -s ../other d")
+	_, problems, err := s.Apply(t.Context(), s.plan(one.ID), "")
+	require.NoError(t, err)
+	assert.Len(t, problems, 1)
+	s.restore(whole.ID)
+	assert.Equal(t, "mine\nmine\nmine\ntheirs\ntheirs\ntheirs\n", s.sh("cat a b d/c ../other/*"))
+}
+
+func TestRestoringAcrossCommits(t *testing.T) {
+	s := newSite(t, fixture)
+	files, state := s.files(false), s.save()
+	s.sh("echo new > new.txt; git rm -q docs/b.md; echo v3 > src/clean.go; git add new.txt src drafts; git commit -qm three")
+	s.restore(state.ID, s.project+"/docs")
+	assert.Equal(t, "v2\nv3\n", s.sh("cat docs/b.md src/clean.go"))
+	s.restore(state.ID)
+	assert.Equal(t, files, s.files(false))
+
+	s.sh("git stash clear; git checkout -q --orphan fresh; git commit -qm fresh; git branch -qD main side; git reflog expire --expire=now --all; git gc -q --prune=now")
+	assert.Contains(t, fmt.Sprint(s.plan(state.ID).Problems), "git no longer has commit")
+}
+
+func TestOddNames(t *testing.T) {
+	s := newSite(t, "git init -q")
+	for _, name := range []string{"-rf", "a b", "*", "line\nbreak", "100%", `back\slash`, ":(top)x", "日本", "bad\xffbyte"} {
+		if os.WriteFile(filepath.Join(s.project, name), []byte(name), 0o640) != nil {
+			t.Logf("this file system has no %q", name)
+		}
+	}
+	files, state := s.files(false), s.guard("rm ./*", gitfloor.Save).State
+	s.sh("rm ./*")
+	s.restore(state.ID)
+	assert.Equal(t, files, s.files(false))
+}
+
+func TestForgetReallyErases(t *testing.T) {
+	s := newSite(t, fixture)
+	s.save()
+	s.sh("cp .env copy; echo newer secret > .env; git add -f .env")
+	state := s.save()
+	scratch.Shell(t, s.GitDir(), "git --git-dir=. gc -q")
+	everything := func() string {
+		return scratch.Shell(t, s.GitDir(), "git --git-dir=. cat-file --batch-all-objects --batch")
+	}
+	require.Contains(t, everything(), "secret")
+
+	forgotten, err := s.Forget(t.Context(), s.project+"/.env")
+	require.NoError(t, err)
+	assert.Equal(t, gitfloor.Forgotten{Versions: 2, Copies: []string{s.project + "/copy"}}, forgotten)
+	assert.NotContains(t, everything(), "secret")
+
+	s.sh("rm drafts/raw")
+	plan := s.plan(state.ID)
+	require.Len(t, plan.Files, 1, "the rest is kept, and a forgotten file is not taken for absent")
+	assert.Equal(t, s.project+"/drafts/raw", plan.Files[0].Path)
+}
+
+func TestPruning(t *testing.T) {
+	s := newSite(t, "true")
+	var last gitfloor.State
+	for range 8 {
+		s.sh("head -c 300000 /dev/urandom > data")
+		last = s.save()
+	}
+	prune := func() int {
+		deleted, err := s.Prune(t.Context())
+		require.NoError(t, err)
+		return deleted
+	}
+	require.Zero(t, prune())
+	s.Limits.StoreBytes = 1 << 20
+	assert.Equal(t, 5, prune())
+	assert.LessOrEqual(t, s.Size(), s.Limits.StoreBytes)
+	assert.True(t, s.plan(last.ID).Empty())
+
+	s.Limits.Age = time.Nanosecond
+	assert.Equal(t, 3, prune())
+	assert.Less(t, s.Size(), int64(1000))
+}
+
+func TestTheStoreIsPrivate(t *testing.T) {
+	s := newSite(t, fixture)
+	s.save()
+	require.NoError(t, filepath.WalkDir(s.Dir, func(path string, entry fs.DirEntry, _ error) error {
+		info, err := entry.Info()
+		assert.Zero(t, info.Mode()&0o077, path)
+		return err
+	}))
+}
+
+// TestFormatOneOpens reads a store as the first release wrote it.
+func TestFormatOneOpens(t *testing.T) {
+	s := newSite(t, "true")
+	bundle, err := filepath.Abs("testdata/v1.bundle")
+	require.NoError(t, err)
+	s.sh("git clone -q --mirror " + bundle + " " + s.GitDir())
+	states, err := s.States(t.Context(), "")
+	require.NoError(t, err)
+	require.Len(t, states, 1)
+	assert.Equal(t, gitfloor.Label{Occasion: gitfloor.AtPrompt, Project: "/home/dev/project", Session: "s", Prompt: "p"}, states[0].Label)
+	described, err := s.Describe(t.Context(), map[string]gitfloor.State{"": states[0]}, states[0].Paths())
+	require.NoError(t, err)
+	assert.Equal(t, "a b.txt", described[""].Files["/home/dev/project/link"].Target)
+	assert.Equal(t, int64(len("saved\n")), described[""].Files["/home/dev/project/a b.txt"].Content.Size())
+}
+
+func BenchmarkGuard(b *testing.B) {
+	for _, files := range []int{500, 5000, 50000} {
+		s := newSite(b, "git init -q")
+		for i := range files {
+			scratch.Write(b, fmt.Sprintf("%s/%d/%d.go", s.project, i/20, i), fmt.Sprint(i))
+		}
+		s.sh("sleep 1; git add -A; git -c gc.auto=0 commit -qm base; echo dirty > 0/0.go")
+		for name, command := range map[string]string{"read-only": "git status | head", "named": "rm 0/0.go", "opaque": "make"} {
+			b.Run(fmt.Sprintf("files=%d/%s", files, name), func(b *testing.B) {
+				for b.Loop() {
+					require.Empty(b, s.guard(command, gitfloor.Save).Unsaved)
+				}
+			})
+		}
+	}
+}
