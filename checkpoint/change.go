@@ -87,7 +87,7 @@ func (e Edit) step(s State) (State, error) {
 	if err == nil {
 		disk, err = disk.replace(own.Real, Node{Kind: File, Content: e.Content, Mode: cmp.Or(own.Node.Mode, 0o644), ModTime: s.now})
 	}
-	if err != nil && rules.EditsInPlace {
+	if err != nil && (own.Node.Links <= 1 || rules.EditsHardLinksInPlace) {
 		disk, err = s.disk.Do(Write{Path: e.Path, Content: e.Content}, s.now)
 	}
 	if err == nil {

@@ -45,8 +45,9 @@ type Rules struct {
 	TracksUnderDanglingLinks bool
 	// TracksSkillEdits tracks what a forked skill edits in the foreground.
 	TracksSkillEdits bool
-	// EditsInPlace lets an edit tool write into a file that it cannot replace.
-	EditsInPlace bool
+	// EditsHardLinksInPlace lets an edit tool that cannot replace a file write
+	// into it, as it does with any other, even if it is a hard link.
+	EditsHardLinksInPlace bool
 	// TracksApprovedSed treats as an edit a `sed -i` that the user approved.
 	TracksApprovedSed bool
 }
@@ -85,7 +86,7 @@ func rulesAt(name string, v version) Rules {
 		TracksRefusedEdits:         !since(1, 280),
 		TracksUnderDanglingLinks:   !since(1, 319),
 		TracksSkillEdits:           since(1, 218),
-		EditsInPlace:               !since(1, 333),
+		EditsHardLinksInPlace:      !since(1, 333),
 		TracksApprovedSed:          since(1, 0) && !since(1, 309),
 	}
 	if since(0, 0) {

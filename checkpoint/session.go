@@ -62,64 +62,6 @@ func (s session) record(c Checkpoint) session {
 	return s
 }
 
-// reload is the process that resuming the transcript starts.
-func (s session) reload(rules Rules) process {
-	p := process{shown: s.saved, context: s.saved}
-	onBranch := map[string]bool{}
-	for _, number := range s.saved.numbers() {
-		onBranch[s.prompt(number).ID] = true
-	}
-	var passed []Checkpoint // off the branch, since the last one on it
-	for _, c := range s.checkpoints.All() {
-		if !onBranch[c.prompt] {
-			passed = append(passed, c)
-			continue
-		}
-		if last := len(p.checkpoints) - 1; last >= 0 && rules.KeepsAbandonedFirstBackups {
-			p.checkpoints = append(p.checkpoints, bridge(p.checkpoints[last], passed, c)...)
-		}
-		// A skill has a conversation of its own, so its edits are off the branch too.
-		if passed = nil; len(c.bySkill) > 0 {
-			passed = []Checkpoint{c}
-			c = NewCheckpoint(c.prompt, slices.DeleteFunc(slices.Clone(c.entries), func(e *Entry) bool { return slices.Contains(c.bySkill, e.Path) }))
-		}
-		p.checkpoints = append(p.checkpoints, c)
-	}
-	if rules.CapsOnResume {
-		p.checkpoints = p.checkpoints[max(len(p.checkpoints)-max(rules.Cap, 0), 0):]
-	}
-	return p
-}
-
-// bridge is the checkpoint, if one is needed, that Claude Code puts between two
-// on the branch to hold the first backups made off it. It belongs to no prompt,
-// but counts towards the cap.
-func bridge(before Checkpoint, passed []Checkpoint, after Checkpoint) []Checkpoint {
-	if len(passed) == 0 {
-		return nil
-	}
-	wanted := map[string]bool{}
-	for _, entry := range after.entries {
-		wanted[entry.Path] = entry.Version > 1
-	}
-	for _, entry := range before.entries {
-		delete(wanted, entry.Path)
-	}
-	entries := slices.Clip(before.entries)
-	for _, c := range passed {
-		for _, entry := range c.entries {
-			if entry.Version == 1 && wanted[entry.Path] {
-				entries = append(entries, entry)
-				delete(wanted, entry.Path)
-			}
-		}
-	}
-	if len(entries) == len(before.entries) {
-		return nil
-	}
-	return []Checkpoint{{prompt: "after-" + before.prompt, entries: entries}}
-}
-
 // Session is the id of the present session. A simulated first one is "1".
 func (s State) Session() string { return s.session.name() }
 

@@ -174,3 +174,18 @@ func TestOtherTranscripts(t *testing.T) {
 		assert.NotEmpty(t, session.State.Doubts(), path)
 	}
 }
+
+func ExampleSession_Timeline() {
+	ctx := context.Background()
+	session, err := claudecode.Open(ctx, claudecode.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	prompt, _ := session.Prompt("1")
+	timeline, warnings, err := session.Timeline(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	report, _ := timeline.Report(prompt.ID)
+	fmt.Println(report.Summary(), warnings)
+}

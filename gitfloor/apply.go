@@ -256,8 +256,10 @@ func (a *applier) restoreRepo(ctx context.Context, change repoChange) error {
 		relative := repo.Relative(string(f.Path))
 		arguments, err := []string{"update-index", "--force-remove", "--", relative}, error(nil)
 		if f.Blob != "" {
-			var id string
-			id, err = feed(f.Blob, "hash-object", "-w", "--no-filters", "--stdin")
+			id := f.Blob
+			if _, missing := repo.Run(ctx, "cat-file", "-e", id); missing != nil {
+				id, err = feed(f.Blob, "hash-object", "-w", "--no-filters", "--stdin")
+			}
 			arguments = []string{"update-index", "--add", "--replace", "--cacheinfo", f.Mode, strings.TrimSpace(id), relative}
 		}
 		if err == nil {

@@ -41,7 +41,8 @@ echo staged | tee -a src/staged.go src/both.go >/dev/null; git add src; echo lat
 git update-index --assume-unchanged src/hidden.go
 mkdir -p data/deep drafts; echo secret > .env; chmod 600 .env; echo rows > data/deep/db; echo built > build/out; echo log > x.log
 printf 'crlf\r\n\000\377' > drafts/raw; echo twin > twin1; ln twin1 twin2; echo doc > docs/new.md; echo outside > ../outside
-git init -q nested; (cd nested; echo n > kept; git add -A; git commit -qm n; echo n2 > loose)
+mkdir -p 'app/[id]'; echo page > 'app/[id]/page'; git worktree add -q tree/spike; echo spike > tree/spike/new
+git init -q nested; (cd nested; echo n > kept; git add -A; git commit -qm n; git branch build/fix; echo n2 > loose)
 `
 
 type site struct {
@@ -107,18 +108,22 @@ func (s site) files(all bool) map[string]string {
 }
 
 func (s site) inGit() string {
-	return s.sh("git for-each-ref; git stash list --format=%H; git ls-files --stage; git -C nested log --format=%H")
+	return s.sh("git for-each-ref; git stash list --format=%H; git ls-files --stage; git -C nested for-each-ref; git -C tree/spike status --short")
 }
 
 func TestLossesAreBlockedOrBroughtBack(t *testing.T) {
 	for command, blocked := range map[string]bool{
 		"rm -rf drafts data .env": true, "echo > link": true, "echo > twin1": true, "rm manual/new.md": true, "rm -rf nested": true,
-		"mv src/clean.go src/dirty.go": true, "cp src/clean.go ../outside": true, "tar xf ../old.tar": true, "rm src/*.go": true,
+		"mv src/clean.go src/dirty.go": true, "tar xf ../old.tar": true, "rm src/*.go": true,
 		"find . -name db -delete": true, "git reset -q --hard HEAD^": true, "git checkout HEAD -- src/both.go": true, "git clean -qxdff": true,
 		"git branch -qD side": true, "git stash drop -q": true, "echo > src/hidden.go": true, "cd nowhere || true; rm .env": true,
 		"mv .env a; rm a": true, "git rm -qf src/staged.go": true, "git stash -q && git stash drop -q": true,
+		"rm app/[id]/page": true, "git checkout -q -- *.go": true, "git checkout -q -- 's*y.go'": true, `echo "twin1 .env" | xargs rm`: true,
+		"git add -A 2>/dev/null && git reset -q --hard": true, "git checkout -q HEAD src/staged.go": true, "git rm -qrf src": true,
+		"git worktree remove --force tree/spike": true, "cp src/clean.go ../outside": false, "chmod 777 .env": false,
 		// These cannot be seen into.
-		"sh -c \"$(echo cm0gLXJmIHNyYyBkYXRh | base64 -d)\"": false, "x=$(git branch --list side | tr -d ' '); git branch -qD $x": false,
+		"sh -c \"$(echo cm0gLXJmIHNyYyBkYXRh | base64 -d)\"":              false,
+		"mkdir x && tar xf ../old.tar -C x && cp x/src/* src/ && rm -r x": false, "mv nested n2 && rm -rf n2": true, "x=$(git branch --list side | tr -d ' '); git branch -qD $x": false,
 	} {
 		t.Run(command, func(t *testing.T) {
 			s := newSite(t, fixture)
@@ -148,6 +153,8 @@ func TestHarmlessCommandsAreNotBlocked(t *testing.T) {
 		"rm src/clean.go src/staged.go", "rm -rf build x.log", "rm twin1 link", "echo more >> .env", "mv drafts old", "cp .env a && rm .env",
 		"tar czf d.tgz drafts && rm -r drafts", "git add -A && git commit -m x && rm -r drafts", "git stash -u", "git branch -d side", "git reset HEAD^",
 		"git checkout side", "chmod -R go-w .", "git checkout -- docs/a.md", "echo new > new.txt; rm new.txt", "make clean",
+		"mkdir old && mv .env old/ && mv twin1 old/", "git merge side && git branch -D side", "git stash apply && git stash drop",
+		"find . -iname '*.PYC' -o -name '*.pyo' | xargs rm -f", "gofmt -w drafts", "echo new > ../outside",
 	} {
 		decision := s.guard(command, gitfloor.Block)
 		assert.Empty(t, decision.Lost, command)
@@ -211,8 +218,30 @@ func TestRestoringAcrossCommits(t *testing.T) {
 	s.restore(state.ID)
 	assert.Equal(t, files, s.files(false))
 
-	s.sh("git stash clear; git checkout -q --orphan fresh; git commit -qm fresh; git branch -qD main side; git reflog expire --expire=now --all; git gc -q --prune=now")
+	s.sh("git stash clear; git worktree remove --force tree/spike; git branch -qD spike; git checkout -q --orphan fresh; git commit -qm fresh; git branch -qD main side; git reflog expire --expire=now --all; git gc -q --prune=now")
 	assert.Contains(t, fmt.Sprint(s.plan(state.ID).Problems), "git no longer has commit")
+}
+
+func TestABranchThatMovedOnIsNotRewound(t *testing.T) {
+	s := newSite(t, fixture)
+	old, state := s.sh("git rev-parse HEAD"), s.guard("git commit --amend -m again", gitfloor.Save).State
+	now := s.sh("git commit -q --amend -m again; git commit -q --allow-empty -m later; git rev-parse HEAD")
+	s.restore(state.ID)
+	assert.Equal(t, now+old, s.sh("git rev-parse main main-prewind-"+old[:8]))
+}
+
+func TestFilesOfAnAbsorbedRepositoryStay(t *testing.T) {
+	s := newSite(t, fixture)
+	state := s.save()
+	s.sh("rm -rf nested/.git; git add nested; git commit -qm absorbed")
+	for _, change := range s.plan(state.ID).Files {
+		assert.NotContains(t, change.Path, "/nested/")
+	}
+}
+
+func TestOutsideARepositoryOnlyCachesAreLeftOut(t *testing.T) {
+	s := newSite(t, "mkdir -p p/build p/node_modules; echo x > p/build/a; echo x > p/node_modules/b")
+	assert.Equal(t, []string{s.project + "/p/build/a"}, s.guard("rm -r p", gitfloor.Save).State.Paths())
 }
 
 func TestOddNames(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/prewind/prewind/checkpoint"
@@ -66,7 +67,7 @@ func (s Store) Guard(ctx context.Context, label Label, command Command, mode Mod
 	changes := concrete(effects.Changes)
 	r := request{survey: s.newSurvey(), threats: threats(ctx, changes)}
 	if mode == Block {
-		if decision.Lost = s.losses(ctx, changes, r.threats); len(decision.Lost) > 0 {
+		if decision.Lost = s.losses(ctx, label.Project, changes, r.threats); len(decision.Lost) > 0 {
 			return decision
 		}
 	}
@@ -127,12 +128,15 @@ func (r *request) cover(ctx context.Context, project string, changes []shell.Cha
 			}
 		}
 	}
-	for _, c := range changes {
+	for i, c := range changes {
 		switch c.Kind {
-		case shell.Touch, shell.Append, shell.Chmod, shell.Preserve, shell.DropRef:
+		case shell.Touch, shell.Append, shell.Preserve, shell.DropRef:
 			continue
 		case shell.Move:
 			take(c, c.From)
+			if slices.ContainsFunc(changes[i:], func(later shell.Change) bool { return later.Kind == shell.Remove && later.Covers(c.Path.Root()) }) {
+				beyond = append(beyond, r.coverRepos(ctx, project, shell.Change{Kind: shell.Remove, Path: c.From, Tree: true})...)
+			}
 		case shell.Remove:
 			beyond = append(beyond, r.coverRepos(ctx, project, c)...)
 		default:
@@ -165,8 +169,13 @@ func (r *request) coverRepos(ctx context.Context, project string, c shell.Change
 			beyond = append(beyond, Problem{dir, "it is the project's repository, with all of its history"})
 			continue
 		}
-		if r.add(dir); host.Lstat(dir).Kind == checkpoint.Folder {
-			r.whole = append(r.whole, path.Dir(dir))
+		r.add(dir)
+		r.whole = append(r.whole, path.Dir(dir))
+		// A linked worktree's index and HEAD are elsewhere, and git removes them with it.
+		if pointer, err := host.ReadFile(host.Native(dir), 1<<12); err == nil {
+			if own := host.Path(path.Dir(dir), strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:"))); path.Base(path.Dir(own)) == "worktrees" {
+				r.add(own)
+			}
 		}
 	}
 	return beyond
@@ -198,7 +207,7 @@ func removedRepos(ctx context.Context, c shell.Change) (found []string) {
 			found = append(found, name)
 			mutex.Unlock()
 		}
-		return entry.Name() != ".git" && !Regenerable(name, true) || entry.Name() == "vendor"
+		return entry.Name() != ".git" && !Cache(name)
 	})
 	return found
 }

@@ -16,13 +16,14 @@ type work struct {
 	finding
 	path string
 	// spare counts the places that hold it besides those being followed: other
-	// hard links, the index, a commit or an archive that the command makes.
-	spare int
+	// hard links, and a commit or an archive that the command makes.
+	spare   int
+	stashed bool // by the command itself
 }
 
 // losses follows each piece of uncommitted work through a command's changes, and
 // names what ends up nowhere.
-func (s Store) losses(ctx context.Context, changes []shell.Change, threats []threat) (lost []string) {
+func (s Store) losses(ctx context.Context, project string, changes []shell.Change, threats []threat) (lost []string) {
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c shell.Change) bool { return c.Stray })
 	var roots []string
 	for _, c := range changes {
@@ -42,7 +43,8 @@ func (s Store) losses(ctx context.Context, changes []shell.Change, threats []thr
 	holders, byInode := map[string]*work{}, map[uint64]*work{}
 	for _, name := range slices.Sorted(maps.Keys(survey.found)) {
 		node := host.Lstat(name)
-		if node.Kind != checkpoint.File || node.Content.Size() == 0 {
+		// What is in no repository and not in the project has nowhere to be committed.
+		if node.Kind != checkpoint.File || node.Content.Size() == 0 || survey.found[name].repo == "" && !host.Within(project, name) {
 			continue
 		}
 		w := byInode[node.Inode]
@@ -60,7 +62,7 @@ func (s Store) losses(ctx context.Context, changes []shell.Change, threats []thr
 		w.spare++
 	}
 	for _, w := range all {
-		if w.spare <= 0 && !w.indexed {
+		if w.spare <= 0 && !w.indexed && !w.stashed {
 			lost = append(lost, w.path)
 		}
 	}
@@ -100,10 +102,21 @@ func follow(c shell.Change, holders map[string]*work, all []*work) {
 		delete(holders, name)
 	}
 	switch c.Kind {
-	case shell.Touch, shell.Append, shell.Chmod, shell.DropRef:
+	case shell.Touch, shell.Append, shell.Chmod:
+	case shell.DropRef:
+		for _, w := range all {
+			w.stashed = w.stashed && (c.Careful || c.Ref != "stash" && c.Ref != "stash@{0}")
+		}
 	case shell.Preserve:
 		for name, w := range holders {
-			if covers(name, w) {
+			switch {
+			case !covers(name, w):
+			case c.In == shell.Index:
+				w.indexed, w.class = true, shell.Tracked
+			case c.In == shell.Stash:
+				w.indexed, w.stashed = false, true
+				delete(holders, name)
+			case c.In == shell.Elsewhere || w.indexed:
 				w.spare++
 			}
 		}

@@ -105,6 +105,7 @@ type planner struct {
 	manifest
 	plan   Plan
 	wanted map[string]FileChange
+	today  map[string]*git.Status // of the repositories in scope
 }
 
 func (p *planner) selects(name string) bool { return len(p.Paths) == 0 || within(p.Paths, name) }
@@ -136,6 +137,7 @@ func (p *planner) wantScope(ctx context.Context) error {
 		}
 	}
 	present := p.newSurvey()
+	p.today = present.repos
 	present.look(ctx, roots)
 	for name, found := range present.found {
 		// The files of a repository that came later are that repository's business.
@@ -161,11 +163,11 @@ func (p *planner) wantScope(ctx context.Context) error {
 		committed, err := p.committed(ctx, r, present.repos[string(r.Dir)], byRepo[r.Dir], roots)
 		if err != nil {
 			p.plan.Problems = append(p.plan.Problems, Problem{string(r.Dir),
-				fmt.Sprintf("git no longer has commit %.12s, so only the files that were uncommitted then can be put back", r.Head)})
+				fmt.Sprintf("git no longer has commit %.12s there, so only the files that were uncommitted then can be put back", r.Head)})
 			continue
 		}
 		for path, entry := range committed {
-			if p.accounts(path) && p.selects(path) && entry.Mode != git.ModeSubmodule {
+			if p.accounts(path) && p.selects(path) && p.repoOf(path).Dir == r.Dir && entry.Mode != git.ModeSubmodule {
 				p.wanted[path] = FileChange{Path: path, wanted: file{name(path), entry.Mode, entry.ID}, from: string(r.Dir)}
 			}
 		}
@@ -252,66 +254,6 @@ func holds(path string, now checkpoint.Node, f file) bool {
 	fmt.Fprintf(hash, "blob %d\x00", info.Size())
 	_, err = io.Copy(hash, source)
 	return err == nil && hex.EncodeToString(hash.Sum(nil)) == f.Blob
-}
-
-func (p *planner) planRepos(ctx context.Context) {
-	for _, r := range p.Repos {
-		dir, change := git.Repo{Dir: string(r.Dir)}, repoChange{dir: string(r.Dir)}
-		if !git.IsTop(dir.Dir) {
-			continue
-		}
-		if len(p.Paths) == 0 && len(r.Refs) > 0 {
-			p.planRefs(ctx, r, &change)
-		}
-		var index git.Entries
-		if len(r.Staged) > 0 {
-			index, _ = dir.Index(ctx) // with none, all of them differ
-		}
-		for _, f := range r.Staged {
-			if path := string(f.Path); p.selects(path) && (index[path] != git.Entry{Mode: f.Mode, ID: f.Blob} || change.reset != "") {
-				change.staged, p.plan.Staged = append(change.staged, f), append(p.plan.Staged, path)
-			}
-		}
-		if len(change.refs)+len(change.staged) > 0 {
-			p.plan.repos = append(p.plan.repos, change)
-		}
-	}
-}
-
-// planRefs brings back the refs that are gone, and moves back those that the
-// state's own command moved.
-func (p *planner) planRefs(ctx context.Context, r repo, change *repoChange) {
-	dir := git.Repo{Dir: string(r.Dir)}
-	stash := listStash(ctx, dir)
-	listing, _ := dir.Run(ctx, "for-each-ref", "--format=%(refname) %(objectname)")
-	current, _ := dir.Run(ctx, "symbolic-ref", "--quiet", "HEAD")
-	commits := map[string]string{}
-	for line := range strings.Lines(listing) {
-		name, commit, _ := strings.Cut(strings.TrimSpace(line), " ")
-		commits[name] = commit
-	}
-	for _, saved := range slices.Backward(r.Refs) {
-		words := "the stash " + fmt.Sprintf("%q", saved.Message)
-		if saved.Name == "HEAD" {
-			saved.Name = "refs/heads/prewind-" + saved.Commit[:8] // it was on no branch
-		}
-		if saved.Name != stashRef {
-			words = fmt.Sprintf("%s, at %.12s", saved.Name, saved.Commit)
-		}
-		switch now := commits[saved.Name]; {
-		case saved.Name == stashRef && slices.ContainsFunc(stash, func(entry ref) bool { return entry.Commit == saved.Commit }):
-			continue
-		case saved.Name != stashRef && (now == saved.Commit || now != "" && !saved.Threatened):
-			continue
-		}
-		if _, err := dir.Run(ctx, "cat-file", "-e", saved.Commit); err != nil && saved.Pack == "" {
-			p.plan.Problems = append(p.plan.Problems, Problem{dir.Dir, "git no longer has " + words})
-			continue
-		}
-		if change.refs, p.plan.Refs = append(change.refs, saved), append(p.plan.Refs, words); saved.Name == strings.TrimSpace(current) && slices.Contains(p.Scope, r.Dir) {
-			change.reset = saved.Commit
-		}
-	}
 }
 
 // Latest returns the newest state of a folder's project that differs from the

@@ -6,12 +6,20 @@ import (
 	"strings"
 )
 
-// regenerableFolders hold dependencies, build output and caches.
-var regenerableFolders = []string{
-	"node_modules", "bower_components", ".pnpm-store", ".yarn", "vendor", "Pods", ".venv", "venv", ".tox", ".nox", "site-packages", ".terraform",
-	"build", "dist", "out", "target", "obj", "_build", ".build", "DerivedData", ".next", ".nuxt", ".output", ".svelte-kit", ".angular", ".dart_tool", ".gradle", "zig-out",
-	"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", ".turbo", ".parcel-cache", ".zig-cache", "coverage", "htmlcov", ".nyc_output",
+// cacheFolders hold installed dependencies and caches, wherever they are.
+var cacheFolders = []string{
+	"node_modules", "bower_components", ".pnpm-store", ".venv", ".tox", ".nox", "site-packages", ".terraform", "DerivedData", ".next", ".nuxt",
+	".svelte-kit", ".angular", ".dart_tool", ".gradle", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".turbo", ".parcel-cache", ".zig-cache",
 }
+
+// outputFolders hold the same if git ignores them, and may hold anything if not.
+var outputFolders = []string{
+	"build", "dist", "out", "target", "obj", "_build", ".build", ".output", "zig-out", "vendor", "Pods", "venv", ".yarn", ".cache", "coverage", "htmlcov", ".nyc_output",
+}
+
+// Cache reports whether a folder's name shows it to be made by tools, whether or
+// not git ignores it.
+func Cache(folder string) bool { return slices.Contains(cacheFolders, path.Base(folder)) }
 
 var regenerableEndings = []string{".log", ".pyc", ".o", ".obj", ".a", ".so", ".dylib", ".dll", ".exe", ".class", ".tsbuildinfo", ".DS_Store"}
 
@@ -19,7 +27,7 @@ var regenerableEndings = []string{".log", ".pyc", ".o", ".obj", ".a", ".so", ".d
 // build or an install makes again. It says nothing of paths that git does not ignore.
 func Regenerable(name string, folder bool) bool {
 	if folder {
-		return slices.Contains(regenerableFolders, path.Base(name))
+		return Cache(name) || slices.Contains(outputFolders, path.Base(name))
 	}
 	return slices.ContainsFunc(regenerableEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 }

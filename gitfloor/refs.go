@@ -45,6 +45,9 @@ type threat struct {
 	others []string
 	// loses is set if the command does not itself take care of what the ref led to.
 	loses bool
+	// alone is set if no other ref leads to some of its commits. A merge or a rebase
+	// does not count: the reflog keeps what it leaves.
+	alone bool
 }
 
 // threats finds the refs that some changes would drop, with commits that no
@@ -62,7 +65,7 @@ func threats(ctx context.Context, changes []shell.Change) (found []threat) {
 		if strings.HasPrefix(change.Ref, "stash") {
 			for i, entry := range listStash(ctx, r) {
 				if change.Ref == "stash" || change.Ref == "stash@{"+strconv.Itoa(i)+"}" {
-					found = append(found, threat{dir: r.Dir, ref: entry, loses: !change.Careful})
+					found = append(found, threat{dir: r.Dir, ref: entry, loses: !change.Careful, alone: true})
 				}
 			}
 			continue
@@ -73,7 +76,7 @@ func threats(ctx context.Context, changes []shell.Change) (found []threat) {
 			}
 			continue
 		}
-		t := threat{dir: r.Dir, ref: ref{Name: change.Ref, Commit: resolve("--end-of-options", change.Ref)}, loses: !change.Careful}
+		t := threat{dir: r.Dir, ref: ref{Name: change.Ref, Commit: resolve("--end-of-options", change.Ref)}, loses: !change.Careful, alone: change.Ref != "HEAD"}
 		if change.Ref == "HEAD" {
 			t.Name = resolve("--symbolic-full-name", "HEAD")
 		}
@@ -97,6 +100,7 @@ func threats(ctx context.Context, changes []shell.Change) (found []threat) {
 		}
 		only, err := git.Repo{Dir: t.dir}.Feed(ctx, found[i].revisions(), "rev-list", "--max-count=1", "--stdin")
 		found[i].loses = t.loses && (only != "" || err != nil)
+		found[i].alone = found[i].alone && only != "" || found[i].loses
 	}
 	return found
 }
@@ -125,7 +129,7 @@ func (s Store) writeThreatened(ctx context.Context, m *manifest, t threat) error
 	t.Threatened = true
 	refs := slices.DeleteFunc(m.Repos[at].Refs, func(r ref) bool { return r.Name == t.Name && r.Commit == t.Commit })
 	defer func() { m.Repos[at].Refs = append(refs, t.ref) }()
-	if !t.loses { // git keeps it in a reflog, or another ref does
+	if !t.alone {
 		return nil
 	}
 	ctx, stop := context.WithCancel(ctx)

@@ -117,7 +117,8 @@ func (v *survey) walk(ctx context.Context, root string, as finding) {
 		case isRepo:
 			nested = append(nested, name)
 		case name != root && path.Base(name) == ".git":
-		case name == host.Path("", v.store.Dir) || name != root && (isFolder || as.class == shell.Ignored) && Regenerable(name, isFolder):
+		case name == host.Path("", v.store.Dir) || name != root && !strings.Contains(name, "/.git/") &&
+			(isFolder && Cache(name) || as.class == shell.Ignored && Regenerable(name, isFolder)):
 			v.outside[name] = ""
 		case isFolder:
 			folders = append(folders, name)

@@ -43,12 +43,20 @@ func concrete(changes []shell.Change) (all []shell.Change) {
 			}
 			continue
 		}
+		if _, exact := c.From.Literal(); !exact && slices.ContainsFunc(changes[:i], func(earlier shell.Change) bool {
+			return earlier.Kind != shell.Remove && (host.Within(earlier.Path.Root(), c.From.Root()) || host.Within(c.From.Root(), earlier.Path.Root()))
+		}) {
+			all = append(all, shell.Change{Kind: shell.Write, Path: c.Path, Tree: true, Careful: true, Stray: c.Stray})
+		}
+		madeAFolder := func(name string) bool {
+			return slices.ContainsFunc(changes[:i], func(earlier shell.Change) bool { return earlier.Kind == shell.Touch && earlier.Creates(name) })
+		}
 		for _, from := range expand(c.From) {
 			for _, to := range expand(c.Path) {
 				each := c
 				each.From, each.Path = from, to
 				source, exact := from.Literal()
-				if folder, known := to.Literal(); c.Into && known && (host.Lstat(host.Real(folder)).Kind == checkpoint.Folder || madeEarlier(folder) && !exact) {
+				if folder, known := to.Literal(); c.Into && known && (host.Lstat(host.Real(folder)).Kind == checkpoint.Folder || madeAFolder(folder)) {
 					if each.Into, each.Path = false, to.Join(shell.Exactly(path.Base(source))); !exact {
 						each.Path, each.Tree, each.Careful = to, true, true
 					}
@@ -87,6 +95,10 @@ func expand(pattern shell.Pattern) []shell.Pattern {
 		if matches = next; len(matches) > maxTargets {
 			return []shell.Pattern{pattern}
 		}
+	}
+	// The shell passes on a pattern that matches nothing, such as app/[id].
+	if text, _ := pattern.Literal(); len(matches) == 0 || exists(text) {
+		matches = append(matches, shell.Exactly(text))
 	}
 	return matches
 }

@@ -73,6 +73,8 @@ func Rules() []Rule {
 			"same-size-older-mtime-then-prompt"),
 		rule("backup.reads-through-links", all, "A checkpoint backs up what a symlink leads to.", "became-symlink", "symlink-for-a-while"),
 		rule("edit.replaces-file", all, "The edit tools replace a file instead of writing into it, so editing a hard link breaks the link.", "hardlink-edited"),
+		rule("edit.falls-back-in-place", all+"; before 2.1.333 a hard link too", "In a folder that cannot be written, the edit tools write into the file instead, unless it is a hard link.",
+			"edit-in-place", "edit-in-read-only-folder", "2.1.332/edit-in-read-only-folder"),
 		rule("edit.refuses-symlink", all+"; before 2.1.280 the path is tracked all the same", "The edit tools refuse a symlink as their target.",
 			"symlink-edited", "2.1.278/symlink-edited"),
 		rule("edit.follows-linked-folder", all, "The edit tools go through a symlinked folder, so one file can be tracked under two names, and in a restore the later one wins.",
@@ -116,8 +118,8 @@ func Rules() []Rule {
 
 		rule(restore.CurrentBranch, all, "A resumed process has only the checkpoints on the current branch, after the last compaction or summary or among the messages that it kept.",
 			"resume", "compact", "conversation-branch", "compact-resume-forgets"),
-		rule("resume.keeps-first-backups", "2.1.353 and later", "After a resume, a first backup made on an abandoned branch, or by a forked skill, still counts if a later checkpoint on the current branch has the path; otherwise the path is no longer tracked.",
-			"branch-at-once", "branch-cap", "skill-then-resume", "2.1.352/branch-at-once"),
+		rule("resume.keeps-first-backups", "2.1.353 and later", "After a resume, a first backup made on an abandoned branch, or by a forked skill, still counts if the next checkpoint on the current branch has the path; otherwise it is forgotten, and so are all such backups before it.",
+			"branch-at-once", "branch-cap", "skill-then-resume", "branch-then-skill", "2.1.352/branch-at-once"),
 		rule("session.fork-copies", all, "A fork copies the checkpoints and backups to a new session, and does not save a checkpoint that has a missing backup.", "fork", "fork-missing-backup"),
 		rule("session.clear-forgets", all, "`/clear` starts a session in which nothing is tracked.", "terminal-clear"),
 

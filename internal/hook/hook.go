@@ -5,6 +5,7 @@ package hook
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/redact"
@@ -136,7 +138,12 @@ func (h Hook) record(ctx context.Context, p payload, label gitfloor.Label) (answ
 	case "SessionStart", "FileChanged":
 		err = h.Store.Watch(label.Project, "")
 		answer.Specific = &specific{Event: p.Event, Watch: append(h.Store.Watched(label.Project), list)}
-		if changed := host.Path("", p.File); err == nil && filepath.IsAbs(p.File) && p.File != list && host.Lstat(changed).Content.Size() > 0 {
+		changed := host.Path("", p.File)
+		if p.File != "" && host.Lstat(changed).Kind == checkpoint.Absent {
+			// Claude Code stops watching a file that is deleted, until the list changes.
+			answer.Specific.Watch = append(answer.Specific.Watch, list+"-"+rand.Text())
+		}
+		if err == nil && filepath.IsAbs(p.File) && p.File != list && host.Lstat(changed).Content.Size() > 0 {
 			label.Occasion, label.Note = gitfloor.OnFileChange, host.Relative(label.Project, changed)
 			state, err = h.Store.Save(ctx, label, changed)
 		}

@@ -38,7 +38,11 @@ func claudeVersion(t *testing.T) string {
 }
 
 func environment(home, modelURL string) []string {
-	return []string{"HOME=" + home, "PATH=/usr/bin:/bin", "SHELL=/bin/bash", "LANG=C.UTF-8", "ANTHROPIC_BASE_URL=" + modelURL,
+	path := "/usr/bin:/bin"
+	if *prewindPath != "" {
+		path += ":" + filepath.Dir(*prewindPath)
+	}
+	return []string{"HOME=" + home, "PATH=" + path, "SHELL=/bin/bash", "LANG=C.UTF-8", "ANTHROPIC_BASE_URL=" + modelURL,
 		"ANTHROPIC_API_KEY=placeholder", "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
 }
 

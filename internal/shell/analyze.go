@@ -40,6 +40,9 @@ type analysis struct {
 	scope
 	functions    []string
 	steps, depth int
+	// merged is set once a branch or stash may have been taken in, so that
+	// dropping one need lose nothing.
+	merged bool
 }
 
 // scope is the shell's state at one point of the command.

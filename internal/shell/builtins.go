@@ -48,7 +48,14 @@ func read(c *call) {
 func produce(c *call) {
 	switch c.name {
 	case "echo":
-		c.out.paths = c.operands
+		for _, operand := range c.operands {
+			for field := range strings.FieldsSeq(string(operand)) { // as xargs and the shell will split it
+				c.out.paths = append(c.out.paths, Pattern(field))
+			}
+			if strings.Contains(string(operand), " ") {
+				c.out.paths = append(c.out.paths, operand)
+			}
+		}
 	case "printf":
 		if delete(c.variables, string(c.value("-v", ""))); listed(`%s\n %s\0`, c.operand(0)) {
 			c.out.paths = c.after(1)
@@ -185,76 +192,4 @@ func (c *call) runOn(command []Pattern, marker Pattern, paths []Pattern) {
 			c.run(filled, stream{})
 		}
 	})
-}
-
-// find narrows by -name alone, and only if nothing could widen the search again.
-func find(c *call) {
-	arguments := c.arguments
-	for len(arguments) > 0 && listed("-H -L -P -E", string(arguments[0])) {
-		arguments = arguments[1:]
-	}
-	start := slices.IndexFunc(arguments, func(p Pattern) bool {
-		text, _ := p.Literal()
-		return strings.HasPrefix(text, "-") || listed("( !", text)
-	})
-	if start < 0 {
-		start = len(arguments)
-	}
-	roots, name, depth := orHere(arguments[:start]), Pattern(""), Pattern("/**/")
-	words := make([]string, len(arguments[start:]))
-	for i, argument := range arguments[start:] {
-		words[i], _ = argument.Literal()
-	}
-	found := func() (paths []Pattern) {
-		if name == "" || slices.ContainsFunc(words, func(w string) bool { return listed("-o -or , (", w) }) {
-			return under(roots)
-		}
-		for _, root := range roots {
-			paths = append(paths, root+depth+name)
-			if text, _ := root.Literal(); name.Matches(text[strings.LastIndexByte(text, '/')+1:], true) && text != "." {
-				paths = append(paths, root)
-			}
-		}
-		return paths
-	}
-	prints := true
-	for i := 0; i < len(words); i++ {
-		next := ""
-		if i+1 < len(words) {
-			next = words[i+1]
-		}
-		switch word := words[i]; {
-		case word == "-name" && (i == 0 || !listed("! -not", words[i-1])) && !strings.Contains(next, unknown):
-			name, i = Pattern(next), i+1
-		case word == "-follow" || word == "-L":
-			c.giveUp()
-		case word == "-delete":
-			c.each(Change{Kind: Remove, Maybe: true, Careful: slices.Contains(words, "-empty")}, found()...)
-		case listed("-fprint -fprint0 -fprintf -fls", word):
-			c.each(Change{Kind: Write}, Exactly(next))
-		case listed("-printf -ls", word):
-			prints = false
-		case listed("-exec -ok -execdir -okdir", word):
-			length := slices.IndexFunc(words[i:], func(w string) bool { return w == ";" || w == "+" })
-			if length < 0 {
-				return // find refuses to run
-			}
-			folder := Pattern(".")
-			if strings.HasSuffix(word, "dir") {
-				folder = unknown
-			}
-			paths := found()
-			for j := range paths {
-				paths[j] = c.folder.Join(paths[j])
-			}
-			c.within(folder, func() { c.runOn(arguments[start+i+1:start+i+length], "{}", paths) })
-			i, prints = i+length, false
-		}
-	}
-	if slices.Contains(c.arguments, "-L") && len(c.Changes) > 0 {
-		c.giveUp()
-	}
-	if c.out = (stream{}); prints {
-		c.out.paths = found()
-	}
 }

@@ -95,7 +95,22 @@ func formatter(c *call) {
 				paths = append(paths, Pattern(Pattern(strings.ReplaceAll(text, "{", "*")).Root()))
 			}
 		}
-		c.each(Change{Kind: Edit, Tree: true, Maybe: true}, paths...)
+		c.format(paths)
+	}
+}
+
+// format records a formatter's changes. Of the files in a folder it takes only
+// those of its own language.
+func (c *call) format(paths []Pattern) {
+	c.each(Change{Kind: Edit, Maybe: true}, paths...)
+	ending := map[string]Pattern{"gofmt": ".go", "goimports": ".go", "gofumpt": ".go", "black": ".py", "isort": ".py"}[c.name]
+	for _, name := range paths {
+		if ending != "" && !strings.HasSuffix(string(name), string(ending)) {
+			c.each(Change{Kind: Edit, Maybe: true}, name+"/**/*"+ending)
+		}
+		if !strings.HasPrefix(c.name, "go") {
+			c.each(Change{Kind: Edit, Tree: true, Maybe: true, Careful: true}, name)
+		}
 	}
 }
 

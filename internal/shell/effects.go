@@ -43,9 +43,20 @@ const (
 	HardLink             // becomes another name for From, like Replace
 	Symlink              // becomes a link to Target, like Replace
 	Chmod                // only its mode or owner changes
-	Preserve             // unchanged, but its content is stored in a commit or an archive
+	Preserve             // unchanged, but its content is stored elsewhere too
 	Unstage              // its staged version is replaced
 	DropRef              // Ref, in the repository around Path, is deleted or moved
+)
+
+// Keeper is where a Preserve stores content.
+type Keeper uint8
+
+// The keepers.
+const (
+	Elsewhere Keeper = iota // an archive, or straight into a commit
+	Index
+	Commit // of whatever is in the index
+	Stash
 )
 
 // Files narrows a change to some of git's classes of file. Zero is any file.
@@ -74,6 +85,7 @@ type Change struct {
 	// Listing narrows a change of a Tree to the paths that an archive or a
 	// patch names.
 	Listing Listing
+	In      Keeper
 	// Ref is the ref of a DropRef, and NewRef what it would point to instead.
 	Ref, NewRef string
 

@@ -56,7 +56,7 @@ func transfer(c *call) {
 		if c.name == "ln" && c.has("-n --no-dereference") {
 			change.Into = false
 		}
-		if change.Into && (c.has("-t --target-directory") || len(sources) > 1 || listed(". ..", path.Base(string(target)))) {
+		if change.Into && (c.has("-t --target-directory") || len(sources) > 1 || strings.HasSuffix(string(target), "/") && !change.Tree || listed(". ..", path.Base(string(target)))) {
 			c.place(change, target)
 		} else {
 			c.each(change, target)

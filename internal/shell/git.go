@@ -56,8 +56,11 @@ func pathspecs(given []Pattern) (paths []Pattern) {
 			paths = append(paths, spec)
 		case strings.HasPrefix(text, ":"):
 			paths = append(paths, whole)
-		case text != string(spec) && strings.ContainsAny(text, "*?["): // quoted, so it is git that expands it
-			paths = append(paths, Exactly(Pattern(text).Root())+"/**/"+Pattern(text[strings.LastIndexByte(text, '/')+1:]))
+		case strings.ContainsAny(text, "*?["): // if the shell does not expand it, git does
+			ending := text[max(strings.LastIndexAny(text, "*?]/")+1, 0):]
+			if paths = append(paths, spec); strings.ContainsAny(text, "*?") {
+				paths = append(paths, Exactly(Pattern(text).Root())+"/**/*"+Exactly(ending))
+			}
 		default:
 			paths = append(paths, spec)
 		}
@@ -81,7 +84,7 @@ var (
 )
 
 func (c *call) dropRef(ref, instead string, careful bool) {
-	c.each(Change{Kind: DropRef, Ref: ref, NewRef: instead, Careful: careful || strings.Contains(ref+instead, unknown)}, whole)
+	c.each(Change{Kind: DropRef, Ref: ref, NewRef: instead, Careful: careful || c.merged || strings.Contains(ref+instead, unknown)}, whole)
 }
 
 func gitVerb(c *call, verb string) {
@@ -102,6 +105,7 @@ func gitVerb(c *call, verb string) {
 		}
 		c.each(updates, whole)
 		c.dropRef("HEAD", "", true)
+		c.merged = true
 	case verb == "reset":
 		gitReset(c)
 	case verb == "stash":
@@ -119,7 +123,7 @@ func gitVerb(c *call, verb string) {
 		c.each(change, pathspecs(orHere(c.operands))...)
 	case verb == "add":
 		c.each(Change{Kind: Unstage, Tree: true, Careful: true}, orWhole(c.operands)...)
-		kept := Change{Kind: Preserve, Tree: true, Files: Tracked | Untracked}
+		kept := Change{Kind: Preserve, In: Index, Tree: true, Files: Tracked | Untracked}
 		if c.has("-u --update") {
 			kept.Files = Tracked
 		}
@@ -129,6 +133,7 @@ func gitVerb(c *call, verb string) {
 			c.each(Change{Kind: Unstage, Tree: true, Careful: true}, orWhole(c.operands)...)
 			c.each(Change{Kind: Preserve, Tree: true, Files: Tracked}, orWhole(c.operands)...)
 		}
+		c.each(Change{Kind: Preserve, In: Commit, Tree: true}, whole)
 		if c.has("--amend") {
 			c.dropRef("HEAD", "", true)
 		}
@@ -151,7 +156,9 @@ func gitVerb(c *call, verb string) {
 		c.each(change, orWhole(c.operands)...)
 		c.each(Change{Kind: Unstage, Tree: true, Careful: true}, whole)
 	case verb == "worktree" && c.operand(0) == "remove":
-		c.each(Change{Kind: Remove, Tree: true, Careful: !c.has("-f --force")}, c.after(1)...)
+		if c.each(Change{Kind: Remove, Tree: true, Careful: !c.has("-f --force")}, c.after(1)...); !strings.Contains(c.operand(1), "/") {
+			c.giveUp() // it may be the end of a path
+		}
 	case verb == "worktree" && c.operand(0) == "add" && len(c.operands) > 1 && !c.has("-B"):
 		c.each(Change{Kind: Touch, Tree: true}, c.operands[1])
 	case verb == "archive":
@@ -229,6 +236,8 @@ func gitCheckout(c *call, verb string) {
 	default: // the first operand is a branch or a path
 		if c.checkOut(c.operands, len(c.operands) > 1); len(c.operands) == 1 && c.operand(0) != "." {
 			c.each(updates, whole)
+		} else if len(c.operands) > 1 && strings.HasPrefix(c.operand(0), "HEAD") {
+			c.each(unstages, pathspecs(c.after(1))...)
 		}
 	}
 }
@@ -277,8 +286,9 @@ func gitStash(c *call) {
 	case listed("pop apply branch", verb):
 		c.each(updates, whole)
 		c.dropRef(entry, "", true)
+		c.merged = true
 	default:
-		kept := Change{Kind: Preserve, Tree: true, Files: Tracked}
+		kept := Change{Kind: Preserve, In: Stash, Tree: true, Files: Tracked}
 		if c.has("-a --all") {
 			kept.Files |= Untracked | Ignored
 		} else if c.has("-u --include-untracked") {

@@ -85,7 +85,7 @@ func lookup(name string) (program, bool) {
 	case "black", "isort", "rustfmt", "dos2unix", "unix2dos":
 		return program{valued: "-l --line-length --config --edition --profile", run: func(c *call) {
 			if !c.has("--check --check-only --diff") {
-				c.each(Change{Kind: Edit, Tree: true}, c.operands...)
+				c.format(c.operands)
 			}
 		}}, true
 

@@ -288,28 +288,36 @@ func (n *naive) change(step spec.Step) {
 	}
 	if !n.obeys("edit.replaces-file") {
 		n.disk.write(name, next.text, next.time)
-	} else if n.disk.mkdir(path.Dir(name)) {
-		n.disk.place(own.real, next)
+	} else if n.disk.mkdir(path.Dir(name)) && !n.disk.place(own.real, next) && !n.disk.hardLinked(own.node) && n.obeys("edit.falls-back-in-place") {
+		n.disk.write(name, next.text, next.time)
 	}
 }
 
 func (n *naive) reload() {
 	n.shown, n.context, n.turn, n.kept = n.saved, n.saved, 0, nil
 	var firsts []entry // made off the branch, since the last snapshot on it
+	bridge := func(next []entry) {
+		made := &snapshot{entries: slices.Clone(n.tracked())}
+		for _, first := range firsts {
+			has := func(e entry) bool { return e.path == first.path }
+			if slices.ContainsFunc(made.entries, has) {
+				continue
+			}
+			if at := slices.IndexFunc(next, has); at < 0 || next[at].first && (first.backup == nil || next[at].backup != first.backup) {
+				n.kept = slices.DeleteFunc(n.kept, func(s *snapshot) bool { return s.prompt == 0 })
+				return
+			}
+			first.bySkill = false
+			made.entries = append(made.entries, first)
+		}
+		if len(n.kept) > 0 && len(made.entries) > len(n.tracked()) && n.obeys("resume.keeps-first-backups") {
+			n.kept = append(n.kept, made)
+		}
+	}
 	for _, s := range n.snapshots {
 		onBranch := slices.Contains(n.saved, s.prompt) || !n.obeys(restore.CurrentBranch)
 		if onBranch {
-			bridge := &snapshot{entries: slices.Clone(n.tracked())}
-			for _, first := range firsts {
-				has := func(e entry) bool { return e.path == first.path }
-				if at := slices.IndexFunc(s.entries, has); at >= 0 && !s.entries[at].first && !slices.ContainsFunc(bridge.entries, has) {
-					first.bySkill = false
-					bridge.entries = append(bridge.entries, first)
-				}
-			}
-			if len(n.kept) > 0 && len(bridge.entries) > len(n.tracked()) && n.obeys("resume.keeps-first-backups") {
-				n.kept = append(n.kept, bridge)
-			}
+			bridge(s.entries)
 			firsts = nil
 			n.kept = append(n.kept, &snapshot{s.prompt, slices.DeleteFunc(slices.Clone(s.entries), func(e entry) bool { return e.bySkill })})
 		}
@@ -319,5 +327,6 @@ func (n *naive) reload() {
 			}
 		}
 	}
+	bridge(nil)
 	n.kept, n.backups = n.kept[max(len(n.kept)-n.cap, 0):], maps.Clone(n.backups)
 }

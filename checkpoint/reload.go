@@ -1,0 +1,85 @@
+package checkpoint
+
+import "slices"
+
+// reload is the process that resuming the transcript starts.
+func (s session) reload(rules Rules) process {
+	onBranch := map[string]bool{}
+	for _, number := range s.saved.numbers() {
+		onBranch[s.prompt(number).ID] = true
+	}
+	var r reloading
+	for _, c := range s.checkpoints.All() {
+		if !onBranch[c.prompt] {
+			r.passed = append(r.passed, c)
+			continue
+		}
+		r.cross(c, rules.KeepsAbandonedFirstBackups)
+		// A skill has a conversation of its own, so its edits are off the branch too.
+		if len(c.bySkill) > 0 {
+			r.passed = []Checkpoint{c}
+			c = NewCheckpoint(c.prompt, slices.DeleteFunc(slices.Clone(c.entries), func(e *Entry) bool { return slices.Contains(c.bySkill, e.Path) }))
+		}
+		r.loaded = append(r.loaded, c)
+	}
+	r.cross(Checkpoint{}, rules.KeepsAbandonedFirstBackups)
+	if rules.CapsOnResume {
+		r.loaded = r.loaded[max(len(r.loaded)-max(rules.Cap, 0), 0):]
+	}
+	return process{shown: s.saved, context: s.saved, checkpoints: r.loaded}
+}
+
+// reloading is a transcript's checkpoints, read up to some point.
+type reloading struct {
+	loaded []Checkpoint
+	passed []Checkpoint // off the branch, since the last that was loaded
+	// bridges are the places in loaded of the checkpoints that Claude Code makes
+	// up to hold first backups from off the branch. They belong to no prompt,
+	// but count towards the cap.
+	bridges []int
+}
+
+// cross deals with the first backups that were passed on the way to the next
+// checkpoint on the branch. If that goes on to track all of their paths, they get
+// a bridge. If it does not, they are forgotten, and so are all earlier bridges.
+func (r *reloading) cross(next Checkpoint, bridging bool) {
+	passed := r.passed
+	if r.passed = nil; !bridging || len(passed) == 0 || len(r.loaded) == 0 {
+		return
+	}
+	last := r.loaded[len(r.loaded)-1]
+	known, carried := map[string]bool{}, map[string]bool{}
+	for _, entry := range last.entries {
+		known[entry.Path] = true
+	}
+	for _, entry := range next.entries {
+		carried[entry.Path] = true
+	}
+	entries := slices.Clip(last.entries)
+	for _, c := range passed {
+		for _, first := range c.entries {
+			if first.Version != 1 || known[first.Path] {
+				continue
+			}
+			if !carried[first.Path] || next.firstEdits(first) {
+				for _, at := range slices.Backward(r.bridges) {
+					r.loaded = slices.Delete(r.loaded, at, at+1)
+				}
+				r.bridges = nil
+				return
+			}
+			entries, known[first.Path] = append(entries, first), true
+		}
+	}
+	if len(entries) > len(last.entries) {
+		r.bridges, r.loaded = append(r.bridges, len(r.loaded)), append(r.loaded, NewCheckpoint("after-"+last.prompt, entries))
+	}
+}
+
+// firstEdits reports whether a path was tracked anew in the checkpoint's turn,
+// having been forgotten since it got some other first backup.
+func (c Checkpoint) firstEdits(earlier *Entry) bool {
+	return slices.ContainsFunc(c.entries, func(e *Entry) bool {
+		return e.Path == earlier.Path && e.Version == 1 && (e.Backup == "" || e.Backup != earlier.Backup)
+	})
+}

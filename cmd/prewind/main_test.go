@@ -1,0 +1,34 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/prewind/prewind/internal/recording"
+)
+
+// TestMain puts this program on the PATH as prewind.
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"prewind": main}) }
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+			return os.Mkdir(filepath.Join(env.WorkDir, ".claude"), 0o755)
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// lay NAME makes a recording the home, and its project the current folder.
+			"lay": func(script *testscript.TestScript, _ bool, arguments []string) {
+				laid := recording.Named(t, arguments[0]).Lay(t, true)
+				script.Setenv("HOME", laid.Home)
+				script.Setenv("TRANSCRIPT", laid.Transcript)
+				script.Check(script.Chdir(laid.Project))
+			},
+		},
+	})
+}

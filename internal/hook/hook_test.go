@@ -1,0 +1,103 @@
+package hook_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/internal/hook"
+	"github.com/prewind/prewind/internal/scratch"
+)
+
+func TestUninstallUndoesInstall(t *testing.T) {
+	path := scratch.Dir(t) + "/settings.json"
+	for _, original := range []string{
+		"{}\n", `{"z":1.0,"a":"\u00e9"}`, "\ufeff{\r\n\t\"z\": [1,2],\r\n\t\"a\": {}\r\n}\r\n",
+		"{\n    \"hooks\": {\n        \"Stop\": [\n            {\n                \"hooks\": []\n            }\n        ]\n    },\n    \"a\": 1\n}",
+	} {
+		scratch.Write(t, path, original)
+		for i, command := range []string{"old hook", "new hook", "new hook"} {
+			changed, err := hook.Install(path, command)
+			require.NoError(t, err)
+			assert.Equal(t, i < 2, changed)
+		}
+		installed := scratch.Read(t, path)
+		assert.True(t, jsontext.Value(strings.TrimPrefix(installed, "\ufeff")).IsValid(), installed)
+		assert.Equal(t, 6, strings.Count(installed, "new hook"))
+		assert.NotContains(t, installed, "old hook")
+		for _, want := range []bool{true, false} {
+			changed, err := hook.Uninstall(path)
+			require.NoError(t, err)
+			assert.Equal(t, want, changed)
+			assert.Equal(t, original, scratch.Read(t, path))
+		}
+	}
+}
+
+func TestInstallKeepsALinkAndItsMode(t *testing.T) {
+	dir := scratch.Dir(t)
+	scratch.Shell(t, dir, "mkdir dotfiles; echo '{}' > dotfiles/s; chmod 600 dotfiles/s; ln -s dotfiles/s there; ln -s dotfiles/new missing")
+	for _, link := range []string{"there", "missing"} {
+		_, err := hook.Install(dir+"/"+link, "prewind hook")
+		require.NoError(t, err)
+		target, err := os.Readlink(dir + "/" + link)
+		require.NoError(t, err)
+		assert.Contains(t, scratch.Read(t, dir+"/"+target), "prewind hook")
+	}
+	assert.Contains(t, scratch.Shell(t, dir, "ls -l dotfiles/s"), "-rw-------")
+}
+
+func TestInstallRefusesABrokenFile(t *testing.T) {
+	path := scratch.Dir(t) + "/settings.json"
+	for _, broken := range []string{`{"a":1,}`, "// note\n{}", "[]", "null", `{"hooks":[]}`, `{"hooks":{"Stop":{}}}`, "\xff\xfe{\x00}\x00"} {
+		scratch.Write(t, path, broken)
+		_, err := hook.Install(path, "prewind hook")
+		require.ErrorContains(t, err, path, broken)
+		assert.Equal(t, broken, scratch.Read(t, path))
+	}
+}
+
+func TestEditedFilesAreWatched(t *testing.T) {
+	home := scratch.Isolate(t)
+	project, h := home+"/project", hook.Hook{Store: gitfloor.Store{Dir: home + "/floor", Limits: gitfloor.DefaultLimits()}}
+	scratch.Write(t, project+"/a", "by hand")
+	send := func(event, more string) string {
+		answer, err := json.Marshal(h.Handle(t.Context(), strings.NewReader(fmt.Sprintf(`{"hook_event_name":%q,"cwd":%q%s}`, event, project, more))))
+		require.NoError(t, err)
+		return string(answer)
+	}
+	list := h.Store.WatchList(project)
+	assert.Contains(t, send("SessionStart", ""), `"watchPaths":["`+list+`"]`)
+	assert.Equal(t, "{}", send("PostToolUse", `,"tool_input":{"file_path":"`+project+`/a"}`))
+	assert.Contains(t, send("FileChanged", `,"file_path":"`+list+`"`), `"watchPaths":["`+project+`/a","`+list+`"]`)
+	require.False(t, h.Store.Holds(project+"/a"))
+	send("FileChanged", `,"file_path":"`+project+`/a"`)
+	assert.True(t, h.Store.Holds(project+"/a"))
+}
+
+// FuzzHandle varies the command and the rest of the payload, but not the folder.
+// Nothing that it names is run, and a store with no room saves nothing.
+func FuzzHandle(f *testing.F) {
+	f.Add("PreToolUse", `"tool_name":"Bash"`, "cd a; rm -rf b/* && git stash drop; tar xf a/c; patch < a/c")
+	f.Add("Stop", `"prompt_id":7`, "")
+	f.Add("FileChanged", `"file_path":"a"`, "")
+	home := scratch.Isolate(f)
+	scratch.Write(f, home+"/1/2/project/a/c", "--- a\n")
+	f.Fuzz(func(t *testing.T, event, more, command string) {
+		if all := more + command; strings.Contains(all, "cwd") || strings.Contains(all, "..") || strings.ContainsAny(all, `\$`) ||
+			strings.Contains(strings.NewReplacer("a/", "", "b/", "").Replace(all), "/") {
+			t.Skip("it could lead out of the scratch folder")
+		}
+		quoted, _ := json.Marshal(command, jsontext.AllowInvalidUTF8(true))
+		h := hook.Hook{Store: gitfloor.Store{Dir: home + "/floor"}, Mode: gitfloor.Block, Home: home}
+		answer := h.Handle(t.Context(), strings.NewReader(fmt.Sprintf(`{"hook_event_name":%q,"cwd":%q,%s,"tool_input":{"command":%s}}`, event, home+"/1/2/project", more, quoted)))
+		require.True(t, answer.Specific == nil || answer.Specific.Decision != "allow")
+	})
+}
