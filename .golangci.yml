@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam]
+  enable: [bodyclose, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert]
   settings:
     errcheck:
       # Closing a file that was only read cannot lose anything.

@@ -16,7 +16,7 @@ type Record struct {
 	Session  string
 
 	Prompts     []Prompt     // numbered from 1, in order
-	Checkpoints []Checkpoint // all that the transcript has, in the order made
+	Checkpoints []Checkpoint // all that the transcript has, one to a prompt, in the order made
 	Branch      []int        // the numbers of the prompts that a resume would find
 	Live        *Live        // nil if the restore would run in a resumed process
 
@@ -64,13 +64,13 @@ func (r Record) State() State {
 		live = *r.Live
 		live.Since = min(max(live.Since, 0), len(r.Checkpoints))
 	}
-	for _, c := range r.Checkpoints[:live.Since] {
-		s.session = s.session.record(c)
+	checkpoints, recorded := map[int]Checkpoint{}, map[string]int{}
+	for i, c := range r.Checkpoints {
+		checkpoints[i], recorded[c.prompt] = c, i
 	}
-	s.session.saved = branchOf(live.Branch)
-	kept := s.session.reload(s.Rules()).checkpoints
-	for _, c := range r.Checkpoints[live.Since:] {
-		s.session, kept = s.session.record(c), append(kept, c)
+	s.session.checkpoints, s.session.recorded, s.session.saved = frozen.Of(checkpoints), frozen.Of(recorded), branchOf(live.Branch)
+	kept := append(s.session.reloadFirst(live.Since, s.Rules()).checkpoints, r.Checkpoints[live.Since:]...)
+	if live.Since < len(r.Checkpoints) {
 		kept = kept[max(len(kept)-max(s.Rules().Cap, 0), 0):]
 	}
 	s.session.saved = branchOf(r.Branch)

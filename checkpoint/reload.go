@@ -3,14 +3,19 @@ package checkpoint
 import "slices"
 
 // reload is the process that resuming the transcript starts.
-func (s session) reload(rules Rules) process {
+func (s session) reload(rules Rules) process { return s.reloadFirst(s.checkpoints.Len(), rules) }
+
+// reloadFirst is reload at a time when only some of the checkpoints had been made.
+func (s session) reloadFirst(count int, rules Rules) process {
 	onBranch := map[string]bool{}
 	for _, number := range s.saved.numbers() {
 		onBranch[s.prompt(number).ID] = true
 	}
 	var r reloading
-	for _, c := range s.checkpoints.All() {
-		if !onBranch[c.prompt] {
+	for i, c := range s.checkpoints.All() {
+		if i >= count {
+			break
+		} else if !onBranch[c.prompt] {
 			r.passed = append(r.passed, c)
 			continue
 		}

@@ -105,6 +105,10 @@ func (n *inference) seeCheckpoint(prompt checkpoint.Prompt, c checkpoint.Checkpo
 	for entry := range c.Entries() {
 		last, tracked := previous[entry.Path]
 		previous[entry.Path] = entry.Backup
+		if tracked && last == entry.Backup && last != "" && n.assumed[entry.Path].After(n.known[entry.Path]) {
+			n.assumed[entry.Path] = n.now // as for nearly all: nothing has happened to it since the last one
+			continue
+		}
 		backup := n.State.Backup(entry.Backup)
 		believed, _ := n.disk.Stat(entry.Path)
 		switch reused := entry.Backup != "" && (last == entry.Backup || backup.ModTime.Before(prompt.Time.Add(-time.Second))); {

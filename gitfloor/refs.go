@@ -127,8 +127,9 @@ func (s Store) writeThreatened(ctx context.Context, m *manifest, t threat) error
 		at, m.Repos = len(m.Repos), append(m.Repos, repo{Dir: name(t.dir)})
 	}
 	t.Threatened = true
-	refs := slices.DeleteFunc(m.Repos[at].Refs, func(r ref) bool { return r.Name == t.Name && r.Commit == t.Commit })
-	defer func() { m.Repos[at].Refs = append(refs, t.ref) }()
+	saved := &m.Repos[at]
+	saved.Refs = slices.DeleteFunc(saved.Refs, func(r ref) bool { return r.Name == t.Name && r.Commit == t.Commit })
+	defer func() { saved.Refs = append(saved.Refs, t.ref) }()
 	if !t.alone {
 		return nil
 	}

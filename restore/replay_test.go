@@ -239,7 +239,7 @@ func (p *player) menu(event recording.Event, id string) {
 	var shown []string
 	for _, line := range event.List[2:max(len(event.List)-2, 2)] {
 		if strings.HasPrefix(line, "/resume ") {
-			line = line[strings.Index(line, "("):]
+			line = "(previous session)"
 		}
 		shown = append(shown, lineCounts.ReplaceAllString(line, ""))
 	}

@@ -43,6 +43,7 @@ func run() int {
 	if len(os.Args) > 1 && os.Args[1] == "hook" && !slices.Contains(os.Args, "--help") {
 		return runHook(os.Args[2:], os.Stdin, os.Stdout)
 	}
+	debug.SetGCPercent(300) // a run is short, and most of what it allocates it keeps
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once

@@ -79,9 +79,10 @@ func (r Repo) entries(output string, idField int) Entries {
 // Diff gives what one commit has at each path where it differs from another.
 func (r Repo) Diff(ctx context.Context, from, to string) (Entries, error) {
 	entries := Entries{}
-	if from == to {
+	switch from {
+	case to:
 		return entries, nil
-	} else if from == "" {
+	case "":
 		return r.Tree(ctx, to)
 	}
 	output, err := r.Run(ctx, "diff-tree", "-r", "-z", "--no-renames", from, to)

@@ -116,7 +116,7 @@ func (p *process) stop() error {
 	timer := time.AfterFunc(patience, func() { _ = p.command.Process.Kill() })
 	defer timer.Stop()
 	_ = p.input.Close()  // Wait reports a process that had died
-	for range p.output { //nolint:revive // drained, so that it can exit
+	for range p.output { // so that it can exit
 	}
 	if err := p.command.Wait(); err != nil {
 		return fmt.Errorf("%w: %s", err, p.log.String())

@@ -77,7 +77,7 @@ func (f *File) Calls(from, to int, tools, mentions []string) (calls []Call, err 
 			return nil, err
 		}
 		if line.Kind == ToolResult && !slices.ContainsFunc(waiting, holds) ||
-			line.Kind == Assistant && !(slices.ContainsFunc(tools, holds) && (len(mentions) == 0 || slices.ContainsFunc(mentions, holds))) {
+			line.Kind == Assistant && (!slices.ContainsFunc(tools, holds) || len(mentions) > 0 && !slices.ContainsFunc(mentions, holds)) {
 			continue
 		}
 		record, err := decode(text)

@@ -97,12 +97,24 @@ func skim(text []byte) (line Line, ok bool) {
 	}
 	// Here the data comes first, so the record's own uuid is the last one, and
 	// the fields that close every message follow it.
-	at := bytes.LastIndex(body, []byte(`,"uuid":"`))
+	at := lastUUID(body)
 	if at < 0 || !closed(body[at:]) {
 		return line, false
 	}
 	id, ok = quotedAfter(body[at:], `,"uuid":"`)
 	return line.withID(id), ok
+}
+
+// lastUUID is where the last uuid field starts. It is near the end, and searching
+// forwards from there is several times as fast as searching backwards.
+func lastUUID(body []byte) int {
+	field := []byte(`,"uuid":"`)
+	from := max(len(body)-400, 0)
+	at := bytes.Index(body[from:], field[2:])
+	if at < 2 || !bytes.HasPrefix(body[from+at-2:], field) || bytes.Contains(body[from+at+1:], field[2:]) {
+		return bytes.LastIndex(body, field)
+	}
+	return from + at - 2
 }
 
 func (l Line) withID(uuid []byte) Line {
