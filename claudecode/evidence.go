@@ -33,11 +33,14 @@ func (s *Session) Timeline(ctx context.Context) (_ coverage.Timeline, warnings [
 	if evidence.Acts, err = s.acts(ctx); err != nil {
 		return coverage.Timeline{}, nil, err
 	}
+	if slices.ContainsFunc(s.tree.prompts, func(p checkpoint.Prompt) bool { return p.Time.IsZero() }) {
+		warnings = append(warnings, s.Path+": some prompts have no RFC 3339 timestamp, so changes may be put down to the wrong prompt")
+	}
 	paths, destinations := evidence.Named()
 	for real := range s.State.Disk().All() {
 		paths = append(paths, real)
 	}
-	saved, err := s.SavedStates(ctx)
+	saved, err := s.savedStates(ctx)
 	if err != nil {
 		warnings = append(warnings, "could not read the floor: "+err.Error())
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/prewind/prewind/internal/host"
 )
 
-// SavedStates are the states that the floor saved at the session's prompts, by
+// savedStates are the states that the floor saved at the session's prompts, by
 // prompt id.
-func (s *Session) SavedStates(ctx context.Context) (map[string]gitfloor.State, error) {
+func (s *Session) savedStates(ctx context.Context) (map[string]gitfloor.State, error) {
 	states, err := s.floor.States(ctx, s.Folder)
 	states = slices.DeleteFunc(states, func(state gitfloor.State) bool { return state.Occasion != gitfloor.AtPrompt })
 	byHookID := map[string]gitfloor.State{}
@@ -44,7 +44,7 @@ func (s *Session) SavedStates(ctx context.Context) (map[string]gitfloor.State, e
 // saved then, which it also returns, and Claude Code's backups for the rest.
 func (s *Session) PlanFullRestore(ctx context.Context, prompt checkpoint.Prompt, paths []string) (gitfloor.Plan, *gitfloor.State, error) {
 	plan := gitfloor.Plan{Project: gitfloor.Project(s.Folder)}
-	saved, err := s.SavedStates(ctx)
+	saved, err := s.savedStates(ctx)
 	state, floored := saved[prompt.ID]
 	if floored {
 		plan, err = s.floor.Plan(ctx, state, gitfloor.Options{Paths: paths, FilesOnly: true})

@@ -31,9 +31,6 @@ type Note struct {
 	Text  string
 }
 
-// Causes are the known changes to a path, in order.
-func (t Timeline) Causes(path string) []Cause { return slices.Clone(t.causes[path]) }
-
 // Step is an event of a simulated session, and the state after it.
 type Step struct {
 	// Event is nil for what a rewind did.

@@ -302,6 +302,15 @@ func TestPruning(t *testing.T) {
 	assert.Less(t, s.Size(), int64(1000))
 }
 
+func TestAStoreInsideTheRepository(t *testing.T) {
+	s := newSite(t, "git init -q; echo mine > a")
+	s.Dir = s.project + "/.local/floor"
+	s.save()
+	assert.Equal(t, []string{s.project + "/a"}, s.save().Paths())
+	assert.Equal(t, "?? a\n", s.sh("git status --short -uall"))
+	assert.NotEmpty(t, s.guard("git clean -xdf", gitfloor.Save).Unsaved)
+}
+
 func TestTheStoreIsPrivate(t *testing.T) {
 	s := newSite(t, fixture)
 	s.save()

@@ -161,7 +161,7 @@ func realPattern(pattern shell.Pattern) shell.Pattern {
 // coverRepos deals with the repositories that a removal takes whole. One inside
 // the project is saved as files. The project's own is not, nor is the store.
 func (r *request) coverRepos(ctx context.Context, project string, c shell.Change) (beyond []Problem) {
-	if store := host.Real(host.Path("", r.store.Dir)); c.Files == 0 && (c.Path.Covers(store, c.Tree) || host.Within(store, c.Path.Root())) {
+	if store := host.Real(host.Path("", r.store.Dir)); (c.Files == 0 || c.Files&shell.Ignored != 0) && (c.Path.Covers(store, c.Tree) || host.Within(store, c.Path.Root())) {
 		beyond = append(beyond, Problem{store, "it is where prewind keeps what it has saved"})
 	}
 	for _, dir := range removedRepos(ctx, c) {
@@ -207,7 +207,7 @@ func removedRepos(ctx context.Context, c shell.Change) (found []string) {
 			found = append(found, name)
 			mutex.Unlock()
 		}
-		return entry.Name() != ".git" && !Cache(name)
+		return entry.Name() != ".git" && !isCache(name)
 	})
 	return found
 }

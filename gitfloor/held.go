@@ -60,3 +60,12 @@ func versionsOf(ctx context.Context, repo git.Repo, names []string) ([]checkpoin
 	contents, err := repo.Contents(ctx, slices.Compact(ids))
 	return slices.Collect(maps.Values(contents)), err
 }
+
+// Holds reports whether the store has what a file holds now.
+func (s Store) Holds(path string) bool {
+	if !s.exists() {
+		return false
+	}
+	data, err := host.ReadFile(host.Native(path), s.Limits.FileBytes)
+	return err == nil && s.hasObject(objectID("blob", data))
+}

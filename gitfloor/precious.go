@@ -17,9 +17,9 @@ var outputFolders = []string{
 	"build", "dist", "out", "target", "obj", "_build", ".build", ".output", "zig-out", "vendor", "Pods", "venv", ".yarn", ".cache", "coverage", "htmlcov", ".nyc_output",
 }
 
-// Cache reports whether a folder's name shows it to be made by tools, whether or
+// isCache reports whether a folder's name shows it to be made by tools, whether or
 // not git ignores it.
-func Cache(folder string) bool { return slices.Contains(cacheFolders, path.Base(folder)) }
+func isCache(folder string) bool { return slices.Contains(cacheFolders, path.Base(folder)) }
 
 var regenerableEndings = []string{".log", ".pyc", ".o", ".obj", ".a", ".so", ".dylib", ".dll", ".exe", ".class", ".tsbuildinfo", ".DS_Store"}
 
@@ -27,7 +27,7 @@ var regenerableEndings = []string{".log", ".pyc", ".o", ".obj", ".a", ".so", ".d
 // build or an install makes again. It says nothing of paths that git does not ignore.
 func Regenerable(name string, folder bool) bool {
 	if folder {
-		return Cache(name) || slices.Contains(outputFolders, path.Base(name))
+		return isCache(name) || slices.Contains(outputFolders, path.Base(name))
 	}
 	return slices.ContainsFunc(regenerableEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 }

@@ -88,6 +88,10 @@ func (s Store) create() error {
 			return err
 		}
 	}
+	// The home may itself be a repository, from which nothing here must be pushed.
+	if err := s.writeFile([]byte("*\n"), ".gitignore"); err != nil {
+		return err
+	}
 	if err := s.writeFile([]byte("[core]\n\trepositoryformatversion = 0\n\tbare = true\n\tsharedRepository = 0600\n[gc]\n\tauto = 0\n"), "config"); err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ import (
 // survey finds, in some folders, what git could not give back.
 type survey struct {
 	store Store
+	own   string // the store's real path, which is never surveyed
 
 	mutex   sync.Mutex
 	found   map[string]finding
@@ -39,7 +40,7 @@ type finding struct {
 const maxRepos = 200
 
 func (s Store) newSurvey() *survey {
-	return &survey{store: s, found: map[string]finding{}, repos: map[string]*git.Status{}, outside: map[string]string{}}
+	return &survey{store: s, own: host.Real(host.Path("", s.GitDir())), found: map[string]finding{}, repos: map[string]*git.Status{}, outside: map[string]string{}}
 }
 
 // look surveys some real paths, and all that is under them.
@@ -86,6 +87,8 @@ func (v *survey) ask(ctx context.Context, dir string, roots []string) {
 		for _, name := range names {
 			name, isFolder := strings.CutSuffix(name, "/")
 			switch here := (finding{repo: dir, class: class}); {
+			case host.Within(v.own, name):
+				v.outside[v.own] = ""
 			case class == shell.Ignored && Regenerable(name, isFolder):
 				v.outside[name] = ""
 			case !wanted(name): // a root may lie inside an ignored folder
@@ -117,8 +120,8 @@ func (v *survey) walk(ctx context.Context, root string, as finding) {
 		case isRepo:
 			nested = append(nested, name)
 		case name != root && path.Base(name) == ".git":
-		case name == host.Path("", v.store.Dir) || name != root && !strings.Contains(name, "/.git/") &&
-			(isFolder && Cache(name) || as.class == shell.Ignored && Regenerable(name, isFolder)):
+		case host.Within(v.own, name) || name != root && !strings.Contains(name, "/.git/") &&
+			(isFolder && isCache(name) || as.class == shell.Ignored && Regenerable(name, isFolder)):
 			v.outside[name] = ""
 		case isFolder:
 			folders = append(folders, name)

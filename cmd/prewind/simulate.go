@@ -2,6 +2,7 @@ package main
 
 import (
 	_ "embed"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -63,6 +64,9 @@ func (a *app) play(name, text string, tally bool) error {
 	scenario, err := spec.Parse(name, text)
 	if err != nil {
 		return err
+	}
+	if len(scenario.Steps) == 0 {
+		return errors.New(name + " has no steps: `prewind rules cap.newest-100` prints a scenario to start from")
 	}
 	played, err := spec.Run(scenario)
 	var before spec.Moment

@@ -113,7 +113,7 @@ func (h Hook) guard(ctx context.Context, p payload, label gitfloor.Label) Answer
 	}
 	unsaved := describe(decision.Unsaved, command.Folder)
 	// One oversized file would otherwise interrupt every test run and build.
-	if decision.Opaque && !decision.Named && decision.State != nil && !h.Store.FirstTime(p.Session+unsaved) {
+	if decision.Opaque && !decision.Named && decision.State != nil && !h.firstTime(p.Session+unsaved) {
 		return Answer{Message: "prewind could not save " + unsaved}
 	}
 	return decide("ask", "This command could destroy what prewind cannot save: "+unsaved)
@@ -122,7 +122,7 @@ func (h Hook) guard(ctx context.Context, p payload, label gitfloor.Label) Answer
 // record handles the events that only save or watch.
 func (h Hook) record(ctx context.Context, p payload, label gitfloor.Label) (answer Answer, err error) {
 	var state gitfloor.State
-	list := h.Store.WatchList(label.Project)
+	list := h.watchList(label.Project)
 	switch p.Event {
 	case "UserPromptSubmit":
 		label.Occasion = gitfloor.AtPrompt
@@ -133,11 +133,11 @@ func (h Hook) record(ctx context.Context, p payload, label gitfloor.Label) (answ
 		err = errors.Join(err, h.Store.PruneIfDue(ctx))
 	case "PostToolUse":
 		if path := cmp.Or(p.Input.Path, p.Input.Notebook); filepath.IsAbs(path) {
-			err = h.Store.Watch(label.Project, path)
+			err = watch(list, path)
 		}
 	case "SessionStart", "FileChanged":
-		err = h.Store.Watch(label.Project, "")
-		answer.Specific = &specific{Event: p.Event, Watch: append(h.Store.Watched(label.Project), list)}
+		err = watch(list, "")
+		answer.Specific = &specific{Event: p.Event, Watch: append(watched(list), list)}
 		changed := host.Path("", p.File)
 		if p.File != "" && host.Lstat(changed).Kind == checkpoint.Absent {
 			// Claude Code stops watching a file that is deleted, until the list changes.
@@ -148,7 +148,7 @@ func (h Hook) record(ctx context.Context, p payload, label gitfloor.Label) (answ
 			state, err = h.Store.Save(ctx, label, changed)
 		}
 	}
-	if unsaved := describe(state.Unsaved, label.Project); unsaved != "" && h.Store.FirstTime(p.Event+p.Session+unsaved) {
+	if unsaved := describe(state.Unsaved, label.Project); unsaved != "" && h.firstTime(p.Event+p.Session+unsaved) {
 		answer.Message = "prewind could not save " + unsaved
 	}
 	return answer, err

@@ -73,8 +73,8 @@ func TestEditedFilesAreWatched(t *testing.T) {
 		require.NoError(t, err)
 		return string(answer)
 	}
-	list := h.Store.WatchList(project)
-	assert.Contains(t, send("SessionStart", ""), `"watchPaths":["`+list+`"]`)
+	list := strings.Split(strings.SplitAfter(send("SessionStart", ""), `"watchPaths":["`)[1], `"`)[0]
+	require.FileExists(t, list)
 	assert.Equal(t, "{}", send("PostToolUse", `,"tool_input":{"file_path":"`+project+`/a"}`))
 	assert.Contains(t, send("FileChanged", `,"file_path":"`+list+`"`), `"watchPaths":["`+project+`/a","`+list+`"]`)
 	require.False(t, h.Store.Holds(project+"/a"))
