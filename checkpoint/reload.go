@@ -1,6 +1,9 @@
 package checkpoint
 
-import "slices"
+import (
+	"path"
+	"slices"
+)
 
 // reload is the process that resuming the transcript starts.
 func (s session) reload(rules Rules) process { return s.reloadFirst(s.checkpoints.Len(), rules) }
@@ -28,6 +31,9 @@ func (s session) reloadFirst(count int, rules Rules) process {
 		r.loaded = append(r.loaded, c)
 	}
 	r.cross(Checkpoint{}, rules.KeepsAbandonedFirstBackups)
+	if len(r.bridges) > 0 && r.twoNames() {
+		r.dropBridges()
+	}
 	if rules.CapsOnResume {
 		r.loaded = r.loaded[max(len(r.loaded)-max(rules.Cap, 0), 0):]
 	}
@@ -67,10 +73,7 @@ func (r *reloading) cross(next Checkpoint, bridging bool) {
 				continue
 			}
 			if !carried[first.Path] || next.firstEdits(first) {
-				for _, at := range slices.Backward(r.bridges) {
-					r.loaded = slices.Delete(r.loaded, at, at+1)
-				}
-				r.bridges = nil
+				r.dropBridges()
 				return
 			}
 			entries, known[first.Path] = append(entries, first), true
@@ -79,6 +82,28 @@ func (r *reloading) cross(next Checkpoint, bridging bool) {
 	if len(entries) > len(last.entries) {
 		r.bridges, r.loaded = append(r.bridges, len(r.loaded)), append(r.loaded, NewCheckpoint("after-"+last.prompt, entries))
 	}
+}
+
+func (r *reloading) dropBridges() {
+	for _, at := range slices.Backward(r.bridges) {
+		r.loaded = slices.Delete(r.loaded, at, at+1)
+	}
+	r.bridges = nil
+}
+
+// twoNames reports whether one file is tracked under two paths.
+func (r *reloading) twoNames() bool {
+	names := map[[2]string]string{} // by real folder and file name
+	for _, c := range r.loaded {
+		for _, entry := range c.entries {
+			real := [2]string{entry.RealParent, path.Base(entry.Path)}
+			if other, ok := names[real]; ok && other != entry.Path && entry.RealParent != "" {
+				return true
+			}
+			names[real] = entry.Path
+		}
+	}
+	return false
 }
 
 // firstEdits reports whether a path was tracked anew in the checkpoint's turn,

@@ -205,8 +205,10 @@ func TestARestoreNeverWritesThroughALink(t *testing.T) {
 	_, problems, err := s.Apply(t.Context(), s.plan(one.ID), "")
 	require.NoError(t, err)
 	assert.Len(t, problems, 1)
-	s.restore(whole.ID)
+	linked, undo := s.files(false), s.restore(whole.ID)
 	assert.Equal(t, "mine\nmine\nmine\ntheirs\ntheirs\ntheirs\n", s.sh("cat a b d/c ../other/*"))
+	s.restore(undo)
+	assert.Equal(t, linked, s.files(false))
 }
 
 func TestRestoringAcrossCommits(t *testing.T) {

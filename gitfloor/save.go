@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"sync"
 
@@ -124,7 +125,17 @@ func (s Store) save(ctx context.Context, label Label, r request) (State, error) 
 // unsaved, and fails only if the store does.
 func (s Store) writeFiles(project string, names []string, unsaved map[string]string) ([]file, error) {
 	nodes := make([]checkpoint.Node, len(names))
-	host.Each(len(names), func(i int) { nodes[i] = host.Lstat(names[i]) })
+	plain := map[string]bool{} // the folders with no symlink on the way: what lies behind one is another path
+	for _, name := range names {
+		if _, ok := plain[path.Dir(name)]; !ok {
+			plain[path.Dir(name)] = host.Real(path.Dir(name)) == path.Dir(name)
+		}
+	}
+	host.Each(len(names), func(i int) {
+		if plain[path.Dir(names[i])] {
+			nodes[i] = host.Lstat(names[i])
+		}
+	})
 	// The smallest go first, so that one large file cannot crowd out many.
 	order := make([]int, len(names))
 	for i := range order {

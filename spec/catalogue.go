@@ -118,8 +118,8 @@ func Rules() []Rule {
 
 		rule(restore.CurrentBranch, all, "A resumed process has only the checkpoints on the current branch, after the last compaction or summary or among the messages that it kept.",
 			"resume", "compact", "conversation-branch", "compact-resume-forgets"),
-		rule("resume.keeps-first-backups", "2.1.353 and later", "After a resume, a first backup made on an abandoned branch, or by a forked skill, still counts if the next checkpoint on the current branch has the path; otherwise it is forgotten, and so are all such backups before it.",
-			"branch-at-once", "branch-cap", "skill-then-resume", "branch-then-skill", "2.1.352/branch-at-once"),
+		rule("resume.keeps-first-backups", "2.1.353 and later", "After a resume, a first backup made on an abandoned branch, or by a forked skill, still counts if the next checkpoint on the current branch has the path; otherwise it is forgotten, and so are all such backups before it. All are forgotten if any file is tracked under two names.",
+			"branch-at-once", "branch-cap", "skill-then-resume", "branch-then-skill", "branch-and-two-names", "2.1.352/branch-at-once"),
 		rule("session.fork-copies", all, "A fork copies the checkpoints and backups to a new session, and does not save a checkpoint that has a missing backup.", "fork", "fork-missing-backup"),
 		rule("session.clear-forgets", all, "`/clear` starts a session in which nothing is tracked.", "terminal-clear"),
 

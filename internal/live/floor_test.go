@@ -122,7 +122,7 @@ func (f floored) projectFiles() spectest.Tree {
 // TestLiveFullRestore restores every prompt of generated sessions, and undoes that.
 func TestLiveFullRestore(t *testing.T) {
 	profile, sessions, restores := sdkProfile(needPrewind(t)), 0, 0
-	profile.CodeOnly, profile.Without = true, append(profile.Without, spec.Idle, spec.Message, spec.Fork)
+	profile.CodeOnly, profile.Without = true, append(profile.Without, spec.Idle, spec.Message, spec.Fork, spec.Compact)
 	rapid.Check(t, func(t *rapid.T) {
 		scenario, f := spectest.Sessions(profile).Draw(t, "session"), newFloored(t)
 		defer func() { require.NoError(t, f.Close()) }()

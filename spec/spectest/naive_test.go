@@ -328,5 +328,16 @@ func (n *naive) reload() {
 		}
 	}
 	bridge(nil)
+	var all []entry
+	for _, s := range n.kept {
+		all = append(all, s.entries...)
+	}
+	for _, a := range all {
+		if slices.ContainsFunc(all, func(b entry) bool {
+			return a.path != b.path && a.folder == b.folder && path.Base(a.path) == path.Base(b.path)
+		}) {
+			n.kept = slices.DeleteFunc(n.kept, func(s *snapshot) bool { return s.prompt == 0 })
+		}
+	}
 	n.kept, n.backups = n.kept[max(len(n.kept)-n.cap, 0):], maps.Clone(n.backups)
 }
