@@ -12,5 +12,9 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
+release:
+  github:
+    owner: prewind
+    name: prewind
 changelog:
   disable: true

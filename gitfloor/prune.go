@@ -3,6 +3,7 @@ package gitfloor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -93,7 +94,29 @@ func (s Store) drop(ctx context.Context, states []State) error {
 			return err
 		}
 	}
-	_, err := s.repo().Run(ctx, "prune", "--expire=now")
+	return s.sweep(ctx)
+}
+
+// sweep deletes the objects that no state needs. It is not left to `git prune`,
+// which would go on deleting, without the lock, if this process were killed.
+func (s Store) sweep(ctx context.Context) error {
+	listing, err := s.repo().Run(ctx, "rev-list", "--objects", "--no-object-names", "--all")
+	if err != nil {
+		return err
+	}
+	needed := map[string]bool{}
+	for id := range strings.FieldsSeq(listing) {
+		needed[id] = true
+	}
+	for fan := range 256 {
+		prefix := fmt.Sprintf("%02x", fan)
+		objects, _ := os.ReadDir(s.path("objects", prefix)) // most are missing in a small store
+		for _, object := range objects {
+			if !needed[prefix+object.Name()] {
+				err = errors.Join(err, os.Remove(s.objectPath(prefix+object.Name())))
+			}
+		}
+	}
 	return err
 }
 

@@ -27,14 +27,14 @@ func parse(lines []Line, text []byte) []Line {
 	}
 	// Looking for whole records among damage reads the same bytes again and
 	// again. The budget keeps that in proportion to the line.
-	budget, damaged := 8*len(text), false
+	budget, damaged := 8*len(text)+10_000, false
 	for at := 0; at < len(text) && budget > 0; {
 		rest := bytes.TrimLeft(text[at:], padding)
 		if at = len(text) - len(rest); len(rest) == 0 {
 			break
 		}
 		length, whole := measure(rest)
-		budget -= length
+		budget -= max(length, 100)
 		// After damage, an object is a record only if no more of its parent follows.
 		if after := bytes.TrimLeft(rest[length:], padding); whole && (!damaged || len(after) == 0 || after[0] == '{' || after[0] == 0) {
 			if line := classify(rest[:length]); line.Kind != Ignored {
