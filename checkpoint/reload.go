@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"path"
 	"slices"
 )
@@ -34,6 +35,7 @@ func (s session) reloadFirst(count int, rules Rules) process {
 	if len(r.bridges) > 0 && r.twoNames() {
 		r.dropBridges()
 	}
+	r.orderTracked()
 	if rules.CapsOnResume {
 		r.loaded = r.loaded[max(len(r.loaded)-max(rules.Cap, 0), 0):]
 	}
@@ -42,8 +44,9 @@ func (s session) reloadFirst(count int, rules Rules) process {
 
 // reloading is a transcript's checkpoints, read up to some point.
 type reloading struct {
-	loaded []Checkpoint
-	passed []Checkpoint // off the branch, since the last that was loaded
+	loaded  []Checkpoint
+	passed  []Checkpoint // off the branch, since the last that was loaded
+	skipped bool         // whether anything was ever passed
 	// bridges are the places in loaded of the checkpoints that Claude Code makes
 	// up to hold first backups from off the branch. They belong to no prompt,
 	// but count towards the cap.
@@ -55,6 +58,7 @@ type reloading struct {
 // a bridge. If it does not, they are forgotten, and so are all earlier bridges.
 func (r *reloading) cross(next Checkpoint, bridging bool) {
 	passed := r.passed
+	r.skipped = r.skipped || len(passed) > 0
 	if r.passed = nil; !bridging || len(passed) == 0 || len(r.loaded) == 0 {
 		return
 	}
@@ -82,6 +86,22 @@ func (r *reloading) cross(next Checkpoint, bridging bool) {
 	if len(entries) > len(last.entries) {
 		r.bridges, r.loaded = append(r.bridges, len(r.loaded)), append(r.loaded, NewCheckpoint("after-"+last.prompt, entries))
 	}
+}
+
+// orderTracked puts the newest checkpoint's paths in the order that loading met
+// them, which is the order that a restore then takes them in.
+func (r *reloading) orderTracked() {
+	if !r.skipped || len(r.loaded) == 0 {
+		return
+	}
+	ranks := map[string]int{}
+	for _, c := range r.loaded {
+		for _, entry := range c.entries {
+			ranks[entry.Path] = cmp.Or(ranks[entry.Path], len(ranks)+1)
+		}
+	}
+	newest := &r.loaded[len(r.loaded)-1]
+	newest.entries = slices.SortedFunc(slices.Values(newest.entries), func(a, b *Entry) int { return ranks[a.Path] - ranks[b.Path] })
 }
 
 func (r *reloading) dropBridges() {

@@ -339,5 +339,14 @@ func (n *naive) reload() {
 			n.kept = slices.DeleteFunc(n.kept, func(s *snapshot) bool { return s.prompt == 0 })
 		}
 	}
+	if all = nil; len(n.kept) > 0 {
+		for _, s := range n.kept {
+			all = append(all, s.entries...)
+		}
+		met := func(e entry) int {
+			return slices.IndexFunc(all, func(other entry) bool { return other.path == e.path })
+		}
+		slices.SortFunc(n.tracked(), func(a, b entry) int { return met(a) - met(b) })
+	}
 	n.kept, n.backups = n.kept[max(len(n.kept)-n.cap, 0):], maps.Clone(n.backups)
 }
