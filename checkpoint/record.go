@@ -69,7 +69,7 @@ func (r Record) State() State {
 		checkpoints[i], recorded[c.prompt] = c, i
 	}
 	s.session.checkpoints, s.session.recorded, s.session.saved = frozen.Of(checkpoints), frozen.Of(recorded), branchOf(live.Branch)
-	kept := append(s.session.reloadFirst(live.Since, s.Rules()).checkpoints, r.Checkpoints[live.Since:]...)
+	kept := slices.Concat(s.session.reloadFirst(live.Since, s.Rules()).checkpoints, r.Checkpoints[live.Since:])
 	if live.Since < len(r.Checkpoints) {
 		kept = kept[max(len(kept)-max(s.Rules().Cap, 0), 0):]
 	}
