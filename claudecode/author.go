@@ -81,13 +81,12 @@ func (l *loader) credit(files map[string]unheld, file *transcript.File, from, to
 		}
 		mentions = append(mentions, path.Base(name))
 	}
-	calls, err := file.Calls(from, to, transcript.EditTools, mentions)
 	texts := map[string]*string{}
-	for _, call := range calls {
+	return file.EachCall(from, to, transcript.EditTools, mentions, func(call transcript.Call) {
 		name := host.Path(host.Path("", call.Cwd), call.Path())
 		present, ok := files[name]
 		if !ok || call.Failed {
-			continue
+			return
 		}
 		before, seen := texts[name]
 		if !seen {
@@ -100,8 +99,7 @@ func (l *loader) credit(files map[string]unheld, file *transcript.File, from, to
 			l.record.Edited = append(l.record.Edited, present.Node.Content)
 			delete(files, name)
 		}
-	}
-	return err
+	})
 }
 
 // during reports whether a file was last written while a call ran. File times

@@ -183,7 +183,8 @@ func TestOpaqueShare(t *testing.T) {
 	for _, path := range paths {
 		file, err := transcript.Open(t.Context(), path, nil)
 		require.NoError(t, err)
-		calls, err := file.Calls(0, len(file.Lines), []string{"Bash"}, nil)
+		var calls []transcript.Call
+		err = file.EachCall(0, len(file.Lines), []string{"Bash"}, nil, func(call transcript.Call) { calls = append(calls, call) })
 		require.NoError(t, err)
 		file.Close()
 		for _, call := range calls {

@@ -59,9 +59,17 @@ func (c Call) Wrote(before *string) *string {
 	return &text
 }
 
-// Calls decodes the calls of the given tools in Lines[from:to]. If mentions is
-// not empty, only records whose text holds one of them are looked at.
-func (f *File) Calls(from, to int, tools, mentions []string) (calls []Call, err error) {
+// EachCall visits the calls of the given tools in Lines[from:to], in order, and
+// holds each only until its result has come. If mentions is not empty, only
+// records whose text holds one of them are looked at.
+func (f *File) EachCall(from, to int, tools, mentions []string, visit func(Call)) (err error) {
+	var calls []Call
+	flush := func() {
+		for _, call := range calls {
+			visit(call)
+		}
+		calls = nil
+	}
 	var text []byte
 	holds := func(needle string) bool { return bytes.Contains(text, []byte(needle)) }
 	var waiting []string // ids of calls without a result yet
@@ -70,11 +78,14 @@ func (f *File) Calls(from, to int, tools, mentions []string) (calls []Call, err 
 		if line.Kind == User && !line.Sidechain && line.Record.Type == "user" && !line.Record.Meta {
 			waiting = nil // an interrupted call never gets its result
 		}
+		if len(waiting) == 0 {
+			flush()
+		}
 		if line.Kind != Assistant && (line.Kind != ToolResult || len(waiting) == 0) {
 			continue
 		}
 		if text, err = f.Bytes(line, text); err != nil {
-			return nil, err
+			return err
 		}
 		if line.Kind == ToolResult && !slices.ContainsFunc(waiting, holds) ||
 			line.Kind == Assistant && (!slices.ContainsFunc(tools, holds) || len(mentions) > 0 && !slices.ContainsFunc(mentions, holds)) {
@@ -102,5 +113,6 @@ func (f *File) Calls(from, to int, tools, mentions []string) (calls []Call, err 
 			}
 		}
 	}
-	return calls, nil
+	flush()
+	return nil
 }
