@@ -39,15 +39,15 @@ func (l *loader) readAuthors(ctx context.Context) error {
 	if prompt, err := l.State.Prompt(latest.Prompt()); err == nil {
 		lastTurn = l.tree.places[prompt.Number-1]
 	}
-	if err := l.credit(files, l.file, lastTurn, len(l.file.Lines)); err != nil {
+	if err := l.credit(ctx, files, l.file, lastTurn, len(l.file.Lines)); err != nil {
 		return err
 	}
-	if err := l.credit(files, l.file, 0, lastTurn); err != nil || len(files) == 0 {
+	if err := l.credit(ctx, files, l.file, 0, lastTurn); err != nil || len(files) == 0 {
 		return err
 	}
 	oldest := slices.MinFunc(slices.Collect(maps.Values(files)), func(a, b unheld) int { return a.Node.ModTime.Compare(b.Node.ModTime) })
 	if err := l.eachSubagent(ctx, oldest.Node.ModTime.Add(-time.Minute), func(agent *transcript.File) error {
-		return l.credit(files, agent, 0, len(agent.Lines))
+		return l.credit(ctx, files, agent, 0, len(agent.Lines))
 	}); err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (l *loader) readAuthors(ctx context.Context) error {
 }
 
 // credit removes from files those that an edit call in some lines wrote.
-func (l *loader) credit(files map[string]unheld, file *transcript.File, from, to int) error {
+func (l *loader) credit(ctx context.Context, files map[string]unheld, file *transcript.File, from, to int) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (l *loader) credit(files map[string]unheld, file *transcript.File, from, to
 		mentions = append(mentions, path.Base(name))
 	}
 	texts := map[string]*string{}
-	return file.EachCall(from, to, transcript.EditTools, mentions, func(call transcript.Call) {
+	return file.EachCall(ctx, from, to, transcript.EditTools, mentions, func(call transcript.Call) {
 		name := host.Path(host.Path("", call.Cwd), call.Path())
 		present, ok := files[name]
 		if !ok || call.Failed {

@@ -111,7 +111,7 @@ var changingTools = append([]string{"Bash", "PowerShell"}, transcript.EditTools.
 func (s *Session) acts(ctx context.Context) (acts []coverage.Act, err error) {
 	diffs := map[coverage.Cause][]transcript.FileDiff{}
 	read := func(file *transcript.File) error {
-		return file.EachCall(0, len(file.Lines), changingTools, nil, func(call transcript.Call) {
+		return file.EachCall(ctx, 0, len(file.Lines), changingTools, nil, func(call transcript.Call) {
 			act := s.actOf(call)
 			if acts = append(acts, act); call.Result.Diff != nil {
 				diffs[act.Cause] = call.Result.Diff.Files

@@ -184,7 +184,7 @@ func TestOpaqueShare(t *testing.T) {
 		file, err := transcript.Open(t.Context(), path, nil)
 		require.NoError(t, err)
 		var calls []transcript.Call
-		err = file.EachCall(0, len(file.Lines), []string{"Bash"}, nil, func(call transcript.Call) { calls = append(calls, call) })
+		err = file.EachCall(t.Context(), 0, len(file.Lines), []string{"Bash"}, nil, func(call transcript.Call) { calls = append(calls, call) })
 		require.NoError(t, err)
 		file.Close()
 		for _, call := range calls {

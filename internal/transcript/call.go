@@ -3,6 +3,7 @@ package transcript
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -62,7 +63,7 @@ func (c Call) Wrote(before *string) *string {
 // EachCall visits the calls of the given tools in Lines[from:to], in order, and
 // holds each only until its result has come. If mentions is not empty, only
 // records whose text holds one of them are looked at.
-func (f *File) EachCall(from, to int, tools, mentions []string, visit func(Call)) (err error) {
+func (f *File) EachCall(ctx context.Context, from, to int, tools, mentions []string, visit func(Call)) (err error) {
 	var calls []Call
 	flush := func() {
 		for _, call := range calls {
@@ -77,6 +78,9 @@ func (f *File) EachCall(from, to int, tools, mentions []string, visit func(Call)
 	for i, line := range f.Lines[from:to] {
 		if line.Kind == User && !line.Sidechain && line.Record.Type == "user" && !line.Record.Meta {
 			waiting = nil // an interrupted call never gets its result
+		}
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 		if len(waiting) == 0 {
 			flush()
