@@ -1,7 +1,11 @@
 package git
 
 import (
+	"bufio"
+	"cmp"
 	"context"
+	"errors"
+	"io"
 	"path"
 	"strings"
 	"sync"
@@ -33,10 +37,10 @@ func (r Repo) Status(ctx context.Context, names ...string) (Status, error) {
 	status, limit := Status{Changed: Entries{}, Staged: map[string]bool{}, Unstaged: map[string]bool{}}, r.limit(names)
 	// `git status` says nothing of submodules' files, nor of files that it was
 	// told to assume unchanged. The index names both.
-	var index string
+	var unusual []string
 	var indexErr error
 	var listing sync.WaitGroup
-	listing.Go(func() { index, indexErr = r.Run(ctx, append([]string{"ls-files", "-v", "--stage", "-z"}, limit...)...) })
+	listing.Go(func() { unusual, indexErr = r.unusualEntries(ctx, limit) })
 	output, err := r.Unfiltered(ctx).Run(ctx, append([]string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
 		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"}, limit...)...)
 	if listing.Wait(); err != nil {
@@ -67,10 +71,7 @@ func (r Repo) Status(ctx context.Context, names ...string) (Status, error) {
 			}
 		}
 	}
-	for record := range strings.SplitSeq(index, "\x00") {
-		if len(record) < 9 || record[0] == 'H' && record[2:8] != ModeSubmodule {
-			continue
-		}
+	for _, record := range unusual {
 		details, name, _ := strings.Cut(record, "\t")
 		if name = path.Join(r.Dir, name); record[2:8] == ModeSubmodule {
 			status.Submodules = append(status.Submodules, name)
@@ -82,6 +83,34 @@ func (r Repo) Status(ctx context.Context, names ...string) (Status, error) {
 		}
 	}
 	return status, indexErr
+}
+
+// unusualEntries lists the index's records that are not plain, watched files. It
+// drops the rest as they come, since they run to megabytes.
+func (r Repo) unusualEntries(ctx context.Context, limit []string) (records []string, err error) {
+	var complaints strings.Builder
+	command := r.Command(ctx, append([]string{"ls-files", "-v", "--stage", "-z"}, limit...)...)
+	command.Stderr = &complaints
+	pipe, err := command.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := command.Start(); err != nil {
+		return nil, Explain(err, "ls-files", "")
+	}
+	reader := bufio.NewReaderSize(pipe, 1<<17)
+	for err == nil {
+		var record []byte
+		if record, err = reader.ReadSlice(0); err == nil && len(record) > 9 && (record[0] != 'H' || string(record[2:8]) == ModeSubmodule) {
+			records = append(records, string(record[:len(record)-1]))
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	err = cmp.Or(err, pipe.Close()) // so that git ends even if reading failed
+	err = cmp.Or(err, command.Wait())
+	return records, Explain(err, "ls-files", complaints.String())
 }
 
 // Unfiltered returns the repository with the user's filters switched off.
