@@ -149,8 +149,10 @@ func undoDiffs(acts []coverage.Act, diffs map[coverage.Cause][]transcript.FileDi
 			after, seen := texts[name]
 			if diff.Deleted {
 				after = new("")
-			} else if data, err := host.ReadFile(host.Native(name), MaxText); !seen && err == nil {
-				after = new(string(data))
+			} else if !seen {
+				if data, err := host.ReadFile(host.Native(name), MaxText); err == nil {
+					after = new(string(data))
+				}
 			}
 			if texts[name] = diff.Undo(after); texts[name] != nil {
 				if acts[i].Before == nil {
