@@ -16,8 +16,7 @@ import (
 
 // Status is how a working tree differs from its commit. Paths are absolute.
 type Status struct {
-	Head   string // a commit id; empty before the first commit
-	Branch string // "(detached)" if there is none
+	Head string // a commit id; empty before the first commit
 	// Changed has the tracked paths whose file or staged version may differ from
 	// the commit, with what is staged for them.
 	Changed Entries
@@ -52,8 +51,6 @@ func (r Repo) Status(ctx context.Context, names ...string) (Status, error) {
 		case "#":
 			if commit, ok := strings.CutPrefix(rest, "branch.oid "); ok && commit != "(initial)" {
 				status.Head = commit
-			} else if branch, ok := strings.CutPrefix(rest, "branch.head "); ok {
-				status.Branch = branch
 			}
 		case "?":
 			status.Untracked = append(status.Untracked, strings.TrimSuffix(r.Dir, "/")+"/"+rest)
