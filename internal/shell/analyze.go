@@ -32,6 +32,7 @@ func Analyze(command string, setting Setting) Effects {
 	}
 	a.Strict = true
 	a.script(command)
+	a.Complete = a.ReadOnly()
 	return a.resolve(setting.Top)
 }
 

@@ -16,6 +16,11 @@ type Effects struct {
 	Changes []Change // in the order that they would happen
 	// Opaque names the parts, usually programs, whose effects cannot be told.
 	Opaque []string
+	// Complete is set when Changes surely names all that the command can change,
+	// under bash and zsh, and with GNU and BSD tools.
+	Complete bool
+	// Mentions are absolute paths that the opaque parts may name. Most do not exist.
+	Mentions []Pattern
 	// External names effects that no restore of files undoes, such as a push.
 	External []string
 	// Strict is set when the command succeeds only if each of its parts does.
@@ -96,6 +101,9 @@ type Change struct {
 	Maybe bool
 	// Stray marks a change that happens only if an earlier `cd` fails.
 	Stray bool
+	// Guess marks a change that covers more than the command will really touch,
+	// or that only another shell or system would make.
+	Guess bool
 }
 
 // Listing is a file, or a text, that names paths.
