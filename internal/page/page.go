@@ -92,12 +92,12 @@ func Draw(session Session) ([]byte, error) {
 		}
 		p := prompt{Number: shown[i].Number, Text: term.Escape(redact.Prompt(shown[i].Text, 48)), Summary: report.Summary(), Warnings: session.warnings(report)}
 		if shown[i].Kind == checkpoint.Shell {
-			p.Text = "! " + term.Escape(redact.Command(shown[i].Text, 48))
+			p.Text = "! " + term.Escape(redact.Outline(shown[i].Text, 48))
 		}
 		for _, v := range report.Verdicts {
 			if _, ok := causes[v.Cause]; !ok {
 				masked := v.Cause
-				masked.Command = redact.Command(session.shorten(masked.Command), 80)
+				masked.Command = redact.Outline(session.shorten(masked.Command), 80)
 				causes[v.Cause] = d.place(masked.String())
 			}
 			here := v.Cause.Prompt == p.Number || v.Cause.Prompt == 0 && (i+1 == len(reports) || !stillThere(reports[i+1], v))

@@ -25,22 +25,14 @@ func rules(pairs ...string) func() []rule {
 	})
 }
 
-var (
-	credentials = rules(
-		`(?i)\b(bearer|basic)\s+[^\s"']+`, "$1 ***",
-		`(?i)([\w.-]*(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|auth(?:orization)?|credentials?|cookie)[\w.-]*["']?(?:\s*[=:]\s*|\s+is\s+))`+value, "$1***",
-		`(?i)(--?[\w-]*(?:pass(?:word|wd)?|secret|token|key|auth|user)\s+|\s-[ua]\s+|\bpassword\s+)`+value, "$1***",
-		`(\b(?:mysql\w*|sshpass|login)\b.*\s-p\s?)`+value, "$1***",
-		`(://)[^/\s]*@`, "$1***@",
-		`\b(?:sk|pk|rk|ghp|gho|ghs|github_pat|glpat|xox[a-z]|npm|hf)[-_][\w-]{8,}|\bAKIA\w{12,}|\beyJ[\w.-]{10,}`, "***",
-		`[\w+=-]*(?:[A-Za-z][\w+=-]*\d|\d[\w+=-]*[A-Za-z])[\w+=-]{16,}|[\w+=-]{16,}(?:[A-Za-z][\w+=-]*\d|\d[\w+=-]*[A-Za-z])[\w+=-]*`, "***",
-	)
-	// contents are the parts of a command that may be what it writes to a file.
-	contents = rules(
-		`(?s)(<<|\n).*`, "…",
-		`\b(echo|printf)\s(?:"(?:\\.|[^"\\])*"?|'[^']*'?|[^"'>|;&])*`, "$1 … ",
-		`(\s-[a-z]*[ce]\s+|\b(?:sed|awk|jq|yq)\s+(?:-\S+\s+)*)`+value, "$1…",
-	)
+var credentials = rules(
+	`(?i)\b(bearer|basic)\s+[^\s"']+`, "$1 ***",
+	`(?i)([\w.-]*(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|auth(?:orization)?|credentials?|cookie)[\w.-]*["']?(?:\s*[=:]\s*|\s+is\s+))`+value, "$1***",
+	`(?i)(--?[\w-]*(?:pass(?:word|wd)?|secret|token|key|auth|user)\s+|\s-[ua]\s+|\bpassword\s+)`+value, "$1***",
+	`(\b(?:mysql\w*|sshpass|login)\b.*\s-p\s?)`+value, "$1***",
+	`(://)[^/\s]*@`, "$1***@",
+	`\b(?:sk|pk|rk|ghp|gho|ghs|github_pat|glpat|xox[a-z]|npm|hf)[-_][\w-]{8,}|\bAKIA\w{12,}|\beyJ[\w.-]{10,}`, "***",
+	`[\w+=-]*(?:[A-Za-z][\w+=-]*\d|\d[\w+=-]*[A-Za-z])[\w+=-]{16,}|[\w+=-]{16,}(?:[A-Za-z][\w+=-]*\d|\d[\w+=-]*[A-Za-z])[\w+=-]*`, "***",
 )
 
 const longest = 2000 // bytes that are looked at; the result is far shorter
@@ -55,24 +47,3 @@ func apply(text string, rules []rule) string {
 
 // Prompt is the start of a prompt, with what looks like a credential masked.
 func Prompt(text string, limit int) string { return term.Brief(apply(text, credentials()), limit) }
-
-// Command is like Prompt, and also leaves out text and scripts that the command carries.
-func Command(text string, limit int) string { return Prompt(apply(text, contents()), limit) }
-
-// Outline is only the programs' names and the plain paths that a command starts
-// with. It is cheap enough for every call of the hook, and holds no quoted text
-// and no values.
-func Outline(command string, limit int) string {
-	var words []string
-	for word := range strings.FieldsSeq(command[:min(len(command), longest)]) {
-		if strings.ContainsAny(word, `"'=<$:@`+"`") || len(word) > 40 || len(words) == 8 {
-			words = append(words, "…")
-			break
-		}
-		if words = append(words, word); word == "echo" || word == "printf" || word == "-p" || word == "-u" || strings.HasPrefix(word, "--") && len(word) > 6 {
-			words = append(words, "…")
-			break
-		}
-	}
-	return term.Brief(strings.Join(words, " "), limit)
-}
