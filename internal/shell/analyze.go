@@ -20,30 +20,51 @@ type Setting struct {
 	Folder string
 	Home   string // may be empty
 	// Top returns the top of the git working tree around a folder. It is called
-	// only for a command that changes a whole repository.
+	// only for a git command that changes files or refs.
 	Top func(folder string) string
 }
 
-// Analyze works out the effects of a bash command line.
+// Analyze works out the effects of a command line, under bash or zsh.
 func Analyze(command string, setting Setting) Effects {
-	a := &analysis{scope: scope{folder: Exactly(setting.Folder), variables: map[string]Pattern{}}}
+	a := readAs(false, command, setting)
+	if a.ambiguous {
+		a.merge(readAs(true, command, setting))
+	}
+	a.Complete = a.complete()
+	return a.resolve(setting.Top)
+}
+
+// readAs is one shell's reading of a command.
+func readAs(zsh bool, command string, setting Setting) *analysis {
+	a := &analysis{setting: setting, windows: isWindows(setting.Folder)}
+	a.scope = scope{folder: Exactly(setting.Folder), variables: map[string]Pattern{}, zsh: zsh}
 	if setting.Home != "" {
 		a.variables["HOME"] = Exactly(setting.Home)
 	}
 	a.Strict = true
-	a.script(command)
-	a.Complete = a.ReadOnly()
-	return a.resolve(setting.Top)
+	a.statements = a.script(command)
+	return a
 }
 
 type analysis struct {
 	Effects
 	scope
-	functions    []string
-	steps, depth int
+	setting    Setting
+	windows    bool
+	statements []*syntax.Stmt
+	functions  []string
+	// heredocs are those that have not yet been searched for Mentions.
+	heredocs []string
+	// approximations are the patterns that stand for only some of their matches.
+	approximations        []Pattern
+	steps, depth, scanned int
 	// merged is set once a branch or stash may have been taken in, so that
 	// dropping one need lose nothing.
 	merged bool
+	// incomplete is set by whatever leaves the fast path.
+	incomplete bool
+	// ambiguous is set by whatever bash and zsh read differently.
+	ambiguous bool
 }
 
 // scope is the shell's state at one point of the command.
@@ -53,14 +74,17 @@ type scope struct {
 	strays    []Pattern
 	pushed    []Pattern
 	variables map[string]Pattern // those with a known value
-	maybe     bool
+	exported  []Pattern          // the values that the command put in the environment
+	// maybe and guess mark each change that is made in this scope.
+	maybe, guess bool
+	zsh          bool
 }
 
 // stream is what is known of a command's input or output. The zero value is nothing.
 type stream struct {
 	paths   []Pattern // it is a list of some of these, as they would be written
 	files   Files     // and they are of these classes
-	text    *string   // it is exactly this
+	text    *string   // it is this, in which some parts may be unknown
 	file    Pattern   // it is this file's content
 	patches []Pattern // it is a diff of these trees
 }
@@ -79,26 +103,37 @@ func (a *analysis) external(what string) {
 
 // spend counts work, and returns false once there has been too much.
 func (a *analysis) spend(steps int) bool {
-	if a.steps += steps; a.steps > maxSteps || a.depth > maxDepth {
+	a.steps += steps
+	if a.steps > maxSteps || a.depth > maxDepth {
 		a.opaque("a command past the limits of analysis")
 		return false
 	}
 	return true
 }
 
-func (a *analysis) script(text string) {
+// script follows a text of shell commands, and returns them.
+func (a *analysis) script(text string) []*syntax.Stmt {
 	if len(text) > MaxCommand || strings.Count(text, "(")+strings.Count(text, "{") > 5*maxSteps { // the parser recurses
 		a.spend(maxSteps + 1)
 	}
 	if !a.spend(1 + len(text)>>10) {
-		return
+		a.mentionUnparsed(text)
+		return nil
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		a.opaque("a command that does not parse")
-		return
+		a.mentionUnparsed(text)
+		if !a.asZsh() {
+			return nil
+		}
+		file, err = syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(text), "")
+	}
+	if err != nil {
+		return nil
 	}
 	a.list(file.Stmts, stream{})
+	return file.Stmts
 }
 
 func (a *analysis) list(statements []*syntax.Stmt, in stream) (out stream) {
@@ -135,6 +170,7 @@ func (a *analysis) statement(s *syntax.Stmt, in stream) (out stream) {
 	if !a.spend(1) {
 		return out
 	}
+	s = a.unbang(s)
 	for _, redirect := range s.Redirs {
 		in = a.redirect(redirect, in)
 	}
@@ -177,13 +213,15 @@ func (a *analysis) command(command syntax.Command, in stream) (out stream) {
 	case *syntax.ForClause:
 		a.loop(c, in)
 	case *syntax.DeclClause:
-		for _, assign := range c.Args {
-			a.assign(assign)
-		}
+		a.declare(c)
 	case *syntax.FuncDecl:
 		if c.Name != nil {
 			a.functions = append(a.functions, c.Name.Value)
 		}
+		a.subshell(func() { // it may be called, even by the shell itself
+			a.maybe, a.guess = true, true
+			a.statement(c.Body, stream{})
+		})
 	case *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause:
 		a.nested(c)
 	default:
@@ -208,16 +246,21 @@ func (a *analysis) binary(c *syntax.BinaryCmd, in stream) (out stream) {
 		before, strays, variables := a.strays, a.strays, a.variables
 		for i, statement := range slices.Backward(append(rest, first)) {
 			// Each link runs only where the one before it succeeded.
-			if a.strays = before; i == len(rest)-1 {
+			a.strays = before
+			if i == len(rest)-1 {
 				variables = maps.Clone(a.variables)
 			}
 			a.statement(statement, in)
-			if strays = append(slices.Clip(strays), a.strays[min(len(before), len(a.strays)):]...); !changesFolder(statement) {
+			strays = append(slices.Clip(strays), a.strays[min(len(before), len(a.strays)):]...)
+			if !changesFolder(statement) {
 				before = a.strays
 			}
 		}
 		a.strays = strays
-		maps.DeleteFunc(a.variables, func(name string, value Pattern) bool { old, ok := variables[name]; return ok && old != value })
+		maps.DeleteFunc(a.variables, func(name string, value Pattern) bool {
+			old, ok := variables[name]
+			return ok && old != value
+		})
 	case syntax.OrStmt:
 		a.Strict = false
 		a.statement(c.X, in)
@@ -225,21 +268,38 @@ func (a *analysis) binary(c *syntax.BinaryCmd, in stream) (out stream) {
 	default:
 		a.Strict = false
 		a.subshell(func() { out = a.statement(c.X, in) })
-		a.subshell(func() { out = a.statement(c.Y, out) })
+		out = a.lastOfPipeline(c.Y, out)
+	}
+	return out
+}
+
+// lastOfPipeline runs a part that bash puts in a subshell, and zsh does not.
+func (a *analysis) lastOfPipeline(s *syntax.Stmt, in stream) (out stream) {
+	var inner scope
+	a.subshell(func() {
+		out = a.statement(s, in)
+		inner = a.scope
+	})
+	if (inner.folder != a.folder || !maps.Equal(inner.variables, a.variables)) && a.asZsh() {
+		a.scope = inner
 	}
 	return out
 }
 
 func changesFolder(s *syntax.Stmt) bool {
 	call, ok := s.Cmd.(*syntax.CallExpr)
-	return ok && !s.Negated && len(call.Args) > 0 && slices.Contains([]string{"cd", "pushd", "popd"}, call.Args[0].Lit())
+	return ok && !s.Negated && len(call.Args) > 0 && listed("cd pushd popd", call.Args[0].Lit())
 }
 
 func (a *analysis) loop(c *syntax.ForClause, in stream) {
-	values, name := []Pattern{unknown}, ""
-	if over, ok := c.Loop.(*syntax.WordIter); !ok {
+	values, name := []Pattern{unknown}, "_"
+	over, ok := c.Loop.(*syntax.WordIter)
+	if ok {
+		name = over.Name.Value
+	} else {
 		a.nested(c.Loop)
-	} else if name = over.Name.Value; over.InPos.IsValid() {
+	}
+	if ok && over.InPos.IsValid() {
 		values = a.words(over.Items)
 	}
 	for _, value := range values {
@@ -248,7 +308,10 @@ func (a *analysis) loop(c *syntax.ForClause, in stream) {
 			passes = 2 // it stands for many values
 		}
 		for range passes {
-			a.perhaps(func() { a.variables[name] = value; a.list(c.Do, in) })
+			a.perhaps(func() {
+				a.set(name, value)
+				a.list(c.Do, in)
+			})
 		}
 	}
 }
@@ -261,6 +324,8 @@ func (a *analysis) nested(node syntax.Node) {
 			a.subshell(func() { a.list(n.Stmts, stream{}) })
 		case *syntax.ProcSubst:
 			a.subshell(func() { a.list(n.Stmts, stream{}) })
+		case *syntax.ExtGlob:
+			a.extendedGlob()
 		case *syntax.Word:
 			delete(a.variables, n.Lit()) // arithmetic can assign to a bare name
 			return true
@@ -269,62 +334,4 @@ func (a *analysis) nested(node syntax.Node) {
 		}
 		return false
 	})
-}
-
-func (a *analysis) redirect(r *syntax.Redirect, in stream) stream {
-	switch r.Op {
-	case syntax.Hdoc, syntax.DashHdoc:
-		if r.Hdoc == nil {
-			return stream{text: new("")}
-		}
-		if a.nested(r.Hdoc); len(r.Hdoc.Parts) == 1 && r.Op == syntax.Hdoc {
-			return stream{text: new(r.Hdoc.Lit())}
-		}
-		return stream{}
-	case syntax.WordHdoc:
-		if text, exact := a.word(r.Word).Literal(); exact {
-			return stream{text: &text}
-		}
-		return stream{}
-	case syntax.RdrIn:
-		if len(r.Word.Parts) == 1 {
-			if process, ok := r.Word.Parts[0].(*syntax.ProcSubst); ok {
-				a.subshell(func() { in = a.list(process.Stmts, stream{}) })
-				return in
-			}
-		}
-		return stream{file: a.folder.Join(a.word(r.Word))}
-	default:
-	}
-	for _, target := range a.words([]*syntax.Word{r.Word}) {
-		switch {
-		case r.Op == syntax.DplIn, r.Op == syntax.DplOut && strings.Trim(string(target), "0123456789-") == "":
-		case r.Op == syntax.AppOut || r.Op == syntax.AppAll:
-			a.change("a redirection", Change{Kind: Append, Path: target})
-		default:
-			a.change("a redirection", Change{Kind: Write, Path: target})
-		}
-	}
-	return in
-}
-
-// change records a change whose paths are as the command wrote them.
-func (a *analysis) change(by string, c Change) {
-	if c.Path == "" || !a.spend(1) {
-		return
-	}
-	c.Maybe = c.Maybe || a.maybe
-	for i, folder := range append([]Pattern{a.folder}, a.strays...) {
-		placed := c
-		if placed.Path, placed.Stray = folder.Join(c.Path), i > 0; c.From != "" {
-			placed.From = folder.Join(c.From)
-		}
-		switch name := string(placed.Path); {
-		case (strings.Contains(string(c.Path+c.From), unknown) || strings.Contains(string(folder), unknown) && c.Path[0] != '/') && c.Kind != Preserve:
-			a.opaque(by + " on a path that is worked out as it runs")
-		case strings.HasPrefix(name, "/dev/") && !strings.HasPrefix(name, "/dev/shm/") && c.Kind != Move:
-		case i == 0 || c.Path[0] != '/' || c.From != "" && c.From[0] != '/':
-			a.Changes = append(a.Changes, placed)
-		}
-	}
 }

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -13,13 +15,15 @@ func changeFolder(c *call) {
 	case c.name == "popd" && len(c.pushed) > 0 && len(c.arguments) == 0:
 		target, c.pushed = c.pushed[len(c.pushed)-1], c.pushed[:len(c.pushed)-1]
 	case c.operand(0) == "-":
-		if target, ok = c.variables["OLDPWD"]; !ok {
-			target = unknown
-		}
-	case len(c.operands) > 0 && c.name != "popd":
-		target = c.operands[0]
-	case !ok || c.name != "cd":
+		target = cmp.Or(c.variables["OLDPWD"], unknown)
+	case len(c.operands) == 1 && c.name != "popd":
+		target = c.portable(c.operands[0])
+	case !ok || c.name != "cd" || len(c.arguments) > 0: // with two operands, zsh edits the folder's path
 		target = unknown
+	}
+	// In zsh, "+1" and "-1" are earlier folders.
+	if c.name != "cd" || len(c.options) > 0 || strings.IndexAny(c.operand(0), "+-") == 0 {
+		c.incomplete = true
 	}
 	if c.name == "pushd" {
 		c.pushed = append(slices.Clip(c.pushed), c.folder)
@@ -28,8 +32,9 @@ func changeFolder(c *call) {
 	for _, stray := range c.strays {
 		strays = append(strays, stray.Join(target))
 	}
-	c.variables["OLDPWD"], c.folder, c.strays = c.folder, c.folder.Join(target), strays[:min(len(strays), maxStrays)]
-	if strings.Contains(string(target), unknown) || len(strays) > maxStrays {
+	c.variables["OLDPWD"] = c.folder
+	c.folder, c.strays = c.folder.Join(target), strays[:min(len(strays), maxStrays)]
+	if target.hasUnknown() || len(strays) > maxStrays {
 		c.folder = "/" + unknown
 	}
 }
@@ -37,101 +42,90 @@ func changeFolder(c *call) {
 // read forgets the variables that it sets, unless it reads paths from a known list.
 func read(c *call) {
 	for _, name := range c.operands {
-		delete(c.variables, string(name))
+		c.set(string(name), unknown)
 	}
-	if c.name == "read" && len(c.operands) == 1 && len(c.in.paths) == 1 {
+	if c.name == "read" && len(c.operands) == 1 && len(c.in.paths) == 1 && c.hasOnly("-d -r") {
 		c.variables[string(c.operands[0])] = c.in.paths[0]
 	}
 }
 
-// produce is the readers whose output can be told.
-func produce(c *call) {
-	switch c.name {
-	case "echo":
-		for _, operand := range c.operands {
-			for field := range strings.FieldsSeq(string(operand)) { // as xargs and the shell will split it
-				c.out.paths = append(c.out.paths, Pattern(field))
-			}
-			if strings.Contains(string(operand), " ") {
-				c.out.paths = append(c.out.paths, operand)
-			}
+// harmlessSettings are the shell's options that change nothing about what a command means.
+const harmlessSettings = "errexit nounset pipefail verbose xtrace"
+
+// set is set and shift. It knows only the options of harmlessSettings, and their letters.
+func set(c *call) {
+	for _, digit := range digits[1:] {
+		delete(c.variables, string(digit))
+	}
+	for _, argument := range c.arguments {
+		word := string(argument)
+		if word == "--" || c.name == "shift" {
+			return
 		}
-	case "printf":
-		if delete(c.variables, string(c.value("-v", ""))); listed(`%s\n %s\0`, c.operand(0)) {
-			c.out.paths = c.after(1)
-		}
-	case "pwd":
-		c.out.paths = []Pattern{c.folder}
-	case "mktemp":
-		// It is a new file, wherever that is.
-		if c.out.paths = []Pattern{"/tmp/tmp.XXXXXXXXXX"}; len(c.arguments) > 1 || len(c.operands) > 0 {
+		letters := strings.IndexAny(word, "+-") == 0 && strings.Trim(word[1:], "euvxo") == ""
+		if !letters && !listed(harmlessSettings, word) {
 			c.giveUp()
-		}
-	case "cat":
-		if len(c.operands) == 1 {
-			c.out.file = c.folder.Join(c.operands[0])
-		} else if len(c.operands) == 0 {
-			c.out = c.in
-		}
-	case "ls":
-		// For a folder it prints bare names, which are then taken from here.
-		if len(c.operands) > 0 && !slices.ContainsFunc(c.operands, func(p Pattern) bool { _, exact := p.Literal(); return exact }) {
-			c.out.paths = c.operands
 		}
 	}
 }
 
+func eval(c *call) {
+	c.incomplete = true
+	var words []string
+	for _, argument := range c.arguments {
+		words = append(words, string(argument))
+	}
+	text, exact := Pattern(strings.Join(words, " ")).Literal()
+	if !exact {
+		c.giveUp()
+		return
+	}
+	c.script(text)
+}
+
 func shell(c *call) {
+	c.incomplete = true
+	if !all(c.values("-o"), func(name Pattern) bool { return listed(harmlessSettings, string(name)) }) {
+		c.giveUp()
+	}
 	text, exact := "", false
 	switch {
-	case c.name == "eval":
-		var words []string
-		for _, argument := range c.arguments {
-			words = append(words, string(argument))
-		}
-		if text, exact = Pattern(strings.Join(words, " ")).Literal(); exact {
-			c.script(text)
-			return
-		}
 	case c.has("-n"):
 		return
 	case c.has("-c") && len(c.operands) > 0:
 		text, exact = c.operands[0].Literal()
 	case len(c.operands) == 0 && c.in.text != nil:
-		text, exact = *c.in.text, true
+		text, exact = *c.in.text, !strings.Contains(*c.in.text, unknown)
 	}
-	if !exact || c.has("-O") || c.name == "zsh" && strings.Contains(text, "**") {
+	if !exact {
 		c.giveUp()
 		return
 	}
 	c.subshell(func() {
-		home, ok := c.variables["HOME"]
-		if clear(c.variables); ok {
-			c.variables["HOME"] = home
-		}
-		for i, argument := range c.after(1)[:min(len(c.after(1)), 10)] {
-			c.variables[string(rune('0'+i))] = argument
+		c.zsh = c.name == "zsh"
+		maps.DeleteFunc(c.variables, func(name string, _ Pattern) bool { return name != "HOME" })
+		for i, argument := range c.after(1)[:min(len(c.after(1)), len(digits))] {
+			c.variables[digits[i:i+1]] = argument
 		}
 		c.script(text)
 	})
 }
 
 func env(c *call) {
-	command := c.operands
-	for len(command) > 0 && strings.Contains(string(command[0]), "=") {
-		if name, _, _ := strings.Cut(string(command[0]), "="); slices.Contains(steering, name) {
-			c.opaque("setting " + name)
+	c.within(c.value("-C --chdir", "."), func() {
+		command := c.operands
+		for len(command) > 0 && strings.Contains(string(command[0]), "=") {
+			name, value, _ := strings.Cut(string(command[0]), "=")
+			c.export(name, Pattern(value))
+			command = command[1:]
 		}
-		command = command[1:]
-	}
-	if c.has("-S --split-string") {
-		c.giveUp()
-	}
-	c.within(c.value("-C --chdir", "."), func() { c.out = c.run(command, c.in) })
+		c.out = c.run(command, c.in)
+	})
 }
 
 // within runs part of a command in another folder.
 func (c *call) within(folder Pattern, part func()) {
+	folder = c.portable(folder)
 	c.subshell(func() {
 		c.strays = slices.Clone(c.strays)
 		for i := range c.strays {
@@ -143,12 +137,11 @@ func (c *call) within(folder Pattern, part func()) {
 }
 
 func wrapper(c *call) {
+	c.incomplete = true
 	switch {
 	case c.name == "command" && c.has("-v -V"):
 	case c.name == "timeout":
 		c.out = c.run(c.after(1), c.in)
-	case c.name == "sudo" && c.has("-e -i -s -D"):
-		c.giveUp()
 	default:
 		if c.name == "time" {
 			c.each(Change{Kind: Write}, c.values("-o")...)
@@ -159,8 +152,8 @@ func wrapper(c *call) {
 
 func xargs(c *call) {
 	inputs := c.in.paths
-	if len(inputs) == 0 || c.has("-a --arg-file") {
-		inputs = []Pattern{unknown}
+	if len(inputs) == 0 || c.has("-a --arg-file -d --delimiter") {
+		inputs = []Pattern{unknown, unknown} // one may be taken for an option's value
 	}
 	marker := c.value("-I -i --replace", "")
 	if marker == "" && c.has("-i --replace") {
@@ -180,7 +173,8 @@ func xargs(c *call) {
 // runOn runs a command with paths in place of a marker, or else at its end.
 func (c *call) runOn(command []Pattern, marker Pattern, paths []Pattern) {
 	c.subshell(func() {
-		if c.maybe = true; marker == "" {
+		c.maybe = true
+		if marker == "" {
 			c.out = c.run(slices.Concat(command, paths), stream{})
 			return
 		}

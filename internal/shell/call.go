@@ -3,51 +3,41 @@ package shell
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// program is what is known of one command.
-type program struct {
-	// valued lists the options that take a value, such as "-t --target-directory".
-	valued string
-	// wrapper ends the options at the first operand.
-	wrapper bool
-	run     func(*call)
-}
-
 // call is one use of a program.
 type call struct {
 	*analysis
+	parsed
 	name      string
 	arguments []Pattern // all of them, as given
-	options   []option
-	operands  []Pattern
-	// paths are the operands after "--". It is nil if there is no "--".
-	paths   []Pattern
-	in, out stream
-}
-
-type option struct {
-	name  string
-	value Pattern
+	in, out   stream
+	gaveUp    bool
 }
 
 func (a *analysis) call(c *syntax.CallExpr, in stream) stream {
 	arguments := a.words(c.Args)
+	if len(arguments) == 0 {
+		for _, assign := range c.Assigns {
+			a.set(assign.Name.Value, a.assigned(assign))
+		}
+		return stream{}
+	}
+	exported := a.exported
 	for _, assign := range c.Assigns {
-		switch {
-		case len(arguments) == 0:
-			a.assign(assign)
-		case assign.Name.Value != "IFS" || arguments[0] != "read":
-			a.subshell(func() { a.assign(assign) })
+		value := a.assigned(assign)
+		if assign.Name.Value != "IFS" || arguments[0] != "read" {
+			a.export(assign.Name.Value, value)
 		}
 	}
-	return a.run(arguments, in)
+	out := a.run(arguments, in)
+	a.exported = exported
+	return out
 }
 
-var systemFolders = []string{"/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"}
+const systemFolders = "/bin /usr/bin /usr/local/bin /opt/homebrew/bin"
 
 func (a *analysis) run(arguments []Pattern, in stream) stream {
 	a.depth++
@@ -56,102 +46,40 @@ func (a *analysis) run(arguments []Pattern, in stream) stream {
 		return stream{}
 	}
 	name, exact := arguments[0].Literal()
-	if slices.Contains(systemFolders, path.Dir(name)) {
-		name = path.Base(name)
+	if listed(systemFolders, path.Dir(name)) {
+		name, a.incomplete = path.Base(name), true // /usr/bin/cd changes no folder
 	}
-	known, ok := lookup(name)
-	switch {
+	c := &call{analysis: a, name: name, arguments: arguments[1:], in: in}
+	switch known := lookup(name); {
 	case !exact:
-		a.opaque("a program that is worked out as it runs")
-	case !ok || slices.Contains(a.functions, name):
-		a.opaque(name)
-		a.noteExternal(name, arguments[1:])
+		c.name = "a program that is worked out as it runs"
+		c.giveUp()
+	case known.run == nil || slices.Contains(a.functions, name):
+		c.giveUp()
+		a.noteExternal(name, c.arguments)
 	default:
-		return known.call(a, name, arguments[1:], in)
-	}
-	return stream{}
-}
-
-func (p program) call(a *analysis, name string, arguments []Pattern, in stream) stream {
-	c := call{analysis: a, name: name, arguments: arguments, in: in}
-	if c.parse(p); !c.has("--help --version") {
-		p.run(&c)
+		c.follow(known)
 	}
 	return c.out
 }
 
-func listed(list, word string) bool {
-	return strings.Contains(" "+list+" ", " "+word+" ") && !strings.Contains(word, " ")
-}
-
-// parse tells options from operands, as getopt would.
-func (c *call) parse(p program) {
-	for rest := c.arguments; len(rest) > 0; {
-		argument := string(rest[0])
-		rest = rest[1:]
-		value := func(attached string) Pattern {
-			if attached == "" && len(rest) > 0 {
-				attached, rest = string(rest[0]), rest[1:]
-			}
-			return Pattern(attached)
-		}
-		switch name, attached, assigned := strings.Cut(argument, "="); {
-		case argument == "--":
-			c.operands, c.paths = append(c.operands, rest...), append([]Pattern{}, rest...)
-			return
-		case strings.HasPrefix(argument, "--") && !assigned && listed(p.valued, name):
-			c.options = append(c.options, option{name, value("")})
-		case strings.HasPrefix(argument, "--"):
-			c.options = append(c.options, option{name, Pattern(attached)})
-		case len(argument) > 1 && argument[0] == '-':
-			for i := 1; i < len(argument); i++ {
-				if name := "-" + argument[i:i+1]; listed(p.valued, name) {
-					c.options, i = append(c.options, option{name, value(argument[i+1:])}), len(argument)
-				} else if listed(p.valued, name+"?") { // its value is optional, and so attached
-					c.options, i = append(c.options, option{name, Pattern(argument[i+1:])}), len(argument)
-				} else {
-					c.options = append(c.options, option{name: name})
-				}
-			}
-		case p.wrapper:
-			c.operands = append([]Pattern{Pattern(argument)}, rest...)
-			return
-		default:
-			c.operands = append(c.operands, Pattern(argument))
-		}
+// follow records what a known program does with its arguments.
+func (c *call) follow(p program) {
+	if len(c.arguments) == 1 && listed("--help --version", string(c.arguments[0])) {
+		return
+	}
+	c.parsed = p.parse(c.arguments)
+	before := len(c.Changes)
+	p.run(c)
+	changed := len(c.Changes) > before
+	// A wildcard is reason enough to doubt a reader. A program that writes is saved for anyway.
+	if !p.open && (c.strange || c.wild && !changed) {
+		c.giveUp()
+	}
+	if changed && !c.simple() {
+		c.incomplete = true
 	}
 }
-
-// values are those of every option in a list such as "-o --output".
-func (c *call) values(names string) (values []Pattern) {
-	for _, o := range c.options {
-		if listed(names, o.name) {
-			values = append(values, o.value)
-		}
-	}
-	return values
-}
-
-func (c *call) has(names string) bool { return len(c.values(names)) > 0 }
-
-// value is that of the last such option, or else a default.
-func (c *call) value(names string, otherwise Pattern) Pattern {
-	if values := c.values(names); len(values) > 0 {
-		return values[len(values)-1]
-	}
-	return otherwise
-}
-
-// operand is the text of one operand, or empty.
-func (c *call) operand(i int) string {
-	if i >= len(c.operands) {
-		return ""
-	}
-	text, _ := c.operands[i].Literal()
-	return text
-}
-
-func (c *call) after(i int) []Pattern { return c.operands[min(i, len(c.operands)):] }
 
 // each records the same change for some paths.
 func (c *call) each(change Change, paths ...Pattern) {
@@ -161,7 +89,14 @@ func (c *call) each(change Change, paths ...Pattern) {
 	}
 }
 
-func (c *call) giveUp() { c.opaque(c.name) }
+// giveUp marks the call as opaque, and records the paths that it may name.
+func (c *call) giveUp() {
+	if !c.gaveUp {
+		c.gaveUp = true
+		c.opaque(c.name)
+		c.mention(slices.Concat(c.arguments, c.exported, c.in.paths))
+	}
+}
 
 func orHere(paths []Pattern) []Pattern {
 	if len(paths) == 0 {
@@ -171,9 +106,9 @@ func orHere(paths []Pattern) []Pattern {
 }
 
 // under is the patterns for some paths and all that they hold.
-func under(paths []Pattern) (all []Pattern) {
+func under(paths []Pattern) (trees []Pattern) {
 	for _, name := range paths {
-		all = append(all, name+"/**")
+		trees = append(trees, name+"/**")
 	}
-	return all
+	return trees
 }

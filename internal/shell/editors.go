@@ -1,36 +1,26 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
-// Scripts that can write or run something. They are compiled on first use,
-// since the hook's start-up time counts.
-var (
-	sedWrites  = lazy(`(^|[;{}\n$0-9/])\s*[wWe](\s|$)|[/|#,@][gpiImM0-9]*[we](\s|;|$)`)
-	awkWrites  = lazy(`system\s*\(|\bprintf?\b[^;}]*[>|]|\|&?\s*getline|@(include|load)`)
-	perlIsEdit = lazy(`^\s*((print|next) (if|unless) /[^/]*/|s/(\\.|[^/\\])*/(\\.|[^/\\])*/[gimsx]*|s\|[^|]*\|[^|]*\|[gimsx]*|s#[^#]*#[^#]*#[gimsx]*)\s*;?\s*$`)
-)
-
-func lazy(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-// scripts separates an editor's scripts, as text, from its files.
-func (c *call) scripts(options string) (scripts []string, files []Pattern) {
+// editorScript separates an editor's script from its files. The script has unknown in it unless it is exact.
+func (c *call) editorScript(options string) (script string, files []Pattern) {
 	given, files := c.values(options), c.operands
-	if len(given) == 0 && len(files) > 0 {
+	if len(given) == 0 && len(files) > 0 && !c.has("-f --file") {
 		given, files = files[:1], files[1:]
 	}
-	for _, script := range given {
-		text, _ := script.Literal()
-		scripts = append(scripts, text)
+	var lines []string
+	for _, line := range given {
+		text, exact := line.Literal()
+		if !exact {
+			text += unknown
+		}
+		lines = append(lines, text)
 	}
-	return scripts, files
+	return strings.Join(lines, "\n"), files
 }
 
 // editInPlace records an edit, and the backup that a suffix asks for.
@@ -47,36 +37,61 @@ func (c *call) editInPlace(files []Pattern, suffix Pattern) {
 }
 
 func sed(c *call) {
-	inPlace := c.has("-i --in-place")
-	if inPlace && len(c.operands) > 0 && c.operands[0] == "" { // BSD's empty suffix
-		c.operands = c.operands[1:]
+	const inPlace = "-i -I --in-place"
+	suffix := c.value(inPlace, "")
+	if c.has(inPlace) && suffix == "" && len(c.operands) > 1 && c.isBSDSuffix(c.operands[0]) {
+		suffix, c.operands = c.operands[0], c.operands[1:]
 	}
-	scripts, files := c.scripts("-e --expression")
-	if c.has("-f --file") || slices.ContainsFunc(scripts, func(s string) bool { return strings.ContainsAny(s, "wWe") && sedWrites().MatchString(s) }) {
+	script, files := c.editorScript("-e --expression")
+	// BSD's sed takes the first operand for the script, even if -e follows it.
+	misread := c.late && c.has("-e") && !c.has(inPlace)
+	if misread || c.has("-f --file") || strings.Contains(script, unknown) || !sedOnlyPrints(script) {
 		c.giveUp()
+		c.mentionWritten(script)
 	}
-	if inPlace {
-		c.editInPlace(files, c.value("-i --in-place", ""))
+	if c.has(inPlace) {
+		c.editInPlace(files, suffix)
+	}
+}
+
+// isBSDSuffix reports whether an operand is the suffix that BSD's sed wants after -i.
+// GNU's would take it for the script or, after -e, for a file.
+func (c *call) isBSDSuffix(operand Pattern) bool {
+	if c.has("-e --expression -f --file") {
+		return listed(".bak .backup .old .orig .tmp", string(operand)) || operand == ""
+	}
+	return operand == "" || operand[0] == '.' || operand == "~"
+}
+
+// mentionWritten records whatever may be the file of a sed script's w.
+func (c *call) mentionWritten(script string) {
+	for line := range strings.SplitSeq(script[:min(len(script), maxScanned)], "\n") {
+		for i := max(len(line)-maxMentionLength, 0); i < len(line); i++ {
+			if line[i] == 'w' || line[i] == 'W' {
+				c.mentionPath(Exactly(strings.TrimSpace(line[i+1:])), maxLooseMentions)
+			}
+		}
 	}
 }
 
 func awk(c *call) {
-	scripts, files := c.scripts("-e")
-	include := c.value("-i --include", "")
-	if c.has("-f --file") || include != "" && include != "inplace" || slices.ContainsFunc(scripts, func(s string) bool {
-		return s == unknown || strings.ContainsAny(s, ">|(@") && awkWrites().MatchString(s)
-	}) {
+	script, files := c.editorScript("")
+	includes := c.values("-i --include")
+	onlyInPlace := all(includes, func(name Pattern) bool { return name == "inplace" })
+	if !onlyInPlace || c.has("-f --file") || strings.Contains(script, unknown) || !awkOnlyPrints(script) {
 		c.giveUp()
 	}
-	if include == "inplace" {
+	if slices.Contains(includes, "inplace") {
 		c.editInPlace(files, "")
 	}
 }
 
-// perl is known only as a stream editor with one plain substitution.
+// perl is known only as a stream editor. It takes a file such as ">a" or "a|" for an order.
 func perl(c *call) {
-	scripts, files := c.scripts("-e -E")
-	if !c.has("-e -E") || c.has("-M") || slices.ContainsFunc(scripts, func(s string) bool { return !perlIsEdit().MatchString(s) || strings.Contains(s, "{") }) {
+	script, files := c.editorScript("-e -E")
+	plainFiles := all(files, func(name Pattern) bool { return !strings.ContainsAny(string(name), "<>|"+unknown) })
+	plainScript := c.has("-e -E") && !strings.Contains(script, unknown) && perlOnlyPrints(script)
+	if !plainFiles || !plainScript || c.has("-F -I -m -M") {
 		c.giveUp()
 	}
 	if c.has("-i") {
@@ -87,15 +102,26 @@ func perl(c *call) {
 // formatter is the tools that rewrite their operands only when asked to.
 func formatter(c *call) {
 	if listed("clang-format yq", c.name) && c.has("-i --inplace") || c.has("-w --write") {
-		paths := c.operands
-		if c.name == "prettier" { // it expands globs itself
-			paths = nil
-			for _, operand := range c.operands {
-				text, _ := operand.Literal()
-				paths = append(paths, Pattern(Pattern(strings.ReplaceAll(text, "{", "*")).Root()))
-			}
-		}
-		c.format(paths)
+		c.format(c.operands)
+	}
+}
+
+// rewriter is the tools that rewrite their operands unless asked not to.
+func rewriter(c *call) {
+	if !c.has("--check --check-only --diff") {
+		c.format(c.operands)
+	}
+}
+
+// prettier expands globs itself, and runs the project's settings and plugins.
+func prettier(c *call) {
+	c.unlisted = true
+	if !c.has("-w --write") {
+		return
+	}
+	for _, operand := range c.operands {
+		text, _ := operand.Literal()
+		c.format([]Pattern{Pattern(Pattern(strings.ReplaceAll(text, "{", "*")).Root())})
 	}
 }
 
@@ -116,9 +142,9 @@ func (c *call) format(paths []Pattern) {
 
 func patch(c *call) {
 	switch {
-	case c.has("--dry-run"):
 	case c.has("-o --output"):
-		c.each(Change{Kind: Write}, c.values("-o --output")...)
+		output(c)
+	case c.has("--dry-run"):
 	case len(c.operands) > 0:
 		c.within(c.value("-d --directory", "."), func() {
 			c.each(Change{Kind: Write, Careful: c.has("-b --backup")}, c.operands[0])
@@ -142,7 +168,7 @@ func (c *call) applyPatch(files []Pattern, strip int, careful bool) {
 		change.Listing, change.Files = Listing{}, Tracked
 		c.each(change, c.in.patches...)
 		return
-	case c.in.text != nil:
+	case c.in.text != nil && !strings.Contains(*c.in.text, unknown):
 		change.Listing.Text = *c.in.text
 		fallthrough
 	case c.in.file == "":
@@ -153,7 +179,7 @@ func (c *call) applyPatch(files []Pattern, strip int, careful bool) {
 	}
 	for _, file := range files {
 		change.Listing.File = ""
-		if name, exact := c.folder.Join(file).Literal(); exact {
+		if name, exact := c.absolute(file).Literal(); exact {
 			change.Listing.File = name
 		}
 		c.each(change, ".")

@@ -1,23 +1,24 @@
 // Package shell says what a shell command line would change, without running
 // anything or looking at a disk.
 //
-// It errs towards saying too much: whatever a command really changes is covered
-// by one of its Changes, or else the command is Opaque.
+// It errs towards saying too much. A command is read-only, or Complete, only if
+// every program and option in it is known. For any other, Changes and Mentions are
+// the best account of where to look.
 package shell
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
 // Effects are what a command line may do.
 type Effects struct {
-	Changes []Change // in the order that they would happen
+	Changes []Change // in the order that they would happen, then those of zsh alone
 	// Opaque names the parts, usually programs, whose effects cannot be told.
 	Opaque []string
 	// Complete is set when Changes surely names all that the command can change,
-	// under bash and zsh, and with GNU and BSD tools.
+	// under bash and zsh, and with GNU and BSD tools. That holds for any read-only
+	// command. A path may still be a link, and mkdir -p makes the folders above it too.
 	Complete bool
 	// Mentions are absolute paths that the opaque parts may name. Most do not exist.
 	Mentions []Pattern
@@ -25,11 +26,15 @@ type Effects struct {
 	External []string
 	// Strict is set when the command succeeds only if each of its parts does.
 	Strict bool
+
+	// unlisted is set if the command may change what Changes has no words for, such
+	// as git's settings, or may run the project's hooks.
+	unlisted bool
 }
 
 // ReadOnly reports whether the command is known to change no file and nothing in git.
 func (e Effects) ReadOnly() bool {
-	return len(e.Opaque) == 0 && !slices.ContainsFunc(e.Changes, func(c Change) bool { return c.Kind != Preserve })
+	return len(e.Opaque) == 0 && !e.unlisted && all(e.Changes, func(c Change) bool { return c.Kind == Preserve })
 }
 
 // Kind is what happens to a path.
@@ -139,20 +144,31 @@ func (c Change) Creates(name string) bool {
 // number of folders.
 type Pattern string
 
-var escaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+// special are the bytes that a Pattern escapes.
+const special = `\*?[`
 
 // Exactly is the pattern that matches only this text.
 func Exactly(text string) Pattern {
-	if !strings.ContainsAny(text, `\*?[`) {
+	if !strings.ContainsAny(text, special) {
 		return Pattern(text)
 	}
-	return Pattern(escaper.Replace(text))
+	for i := range len(special) {
+		text = strings.ReplaceAll(text, special[i:i+1], `\`+special[i:i+1])
+	}
+	return Pattern(text)
 }
+
+func (p Pattern) exact() bool {
+	_, exact := p.Literal()
+	return exact
+}
+
+func (p Pattern) hasUnknown() bool { return strings.Contains(string(p), unknown) }
 
 // Literal returns the pattern without its escapes, and whether that is all
 // that it matches.
 func (p Pattern) Literal() (text string, exact bool) {
-	if !strings.ContainsAny(string(p), `\*?[`+unknown) {
+	if !strings.ContainsAny(string(p), special+unknown) {
 		return string(p), true
 	}
 	var plain []byte

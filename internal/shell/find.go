@@ -7,56 +7,129 @@ import (
 	"unicode"
 )
 
+// The primaries of find that change nothing, by how many arguments they take.
+const (
+	findFlags = "( ) ! , -a -and -daystart -depth -empty -executable -false -follow -ls -mount -nogroup -not " +
+		"-nouser -o -or -print -print0 -prune -quit -readable -true -writable -xdev"
+	findValued = "-amin -atime -cmin -ctime -fstype -gid -group -ilname -iname -inum -ipath -iregex -iwholename " +
+		"-links -lname -maxdepth -mindepth -mmin -mtime -name -newer -newerct -newermt -path -perm -printf -regex " +
+		"-regextype -samefile -size -type -uid -user -wholename -xtype"
+)
+
 // find narrows what is found by names alone.
 func find(c *call) {
 	arguments := c.arguments
 	for len(arguments) > 0 && listed("-H -L -P -E", string(arguments[0])) {
 		arguments = arguments[1:]
 	}
-	words := make([]string, len(arguments))
-	for i, argument := range arguments {
-		words[i], _ = argument.Literal()
-	}
-	start := slices.IndexFunc(words, func(w string) bool { return strings.HasPrefix(w, "-") || listed("( !", w) })
+	start := slices.IndexFunc(arguments, func(p Pattern) bool {
+		return strings.HasPrefix(string(p), "-") || listed("( !", string(p))
+	})
 	if start < 0 {
-		start = len(words)
+		start = len(arguments)
 	}
-	roots, prints, changes := orHere(arguments[:start]), true, len(c.Changes)
-	for i := start; i < len(words); i++ {
-		switch word := words[i]; {
-		case word == "-delete":
-			c.each(Change{Kind: Remove, Maybe: true, Careful: slices.Contains(words, "-empty")}, found(roots, words[start:i])...)
-		case listed("-fprint -fprint0 -fprintf -fls", word) && i+1 < len(words):
-			c.each(Change{Kind: Write}, arguments[i+1])
-		case listed("-printf -ls", word):
-			prints = false
-		case listed("-exec -ok -execdir -okdir", word):
-			length := slices.IndexFunc(words[i:], func(w string) bool { return w == ";" || w == "+" })
-			if length < 0 {
-				return // find refuses to run
-			}
-			folder, paths := Pattern("."), found(roots, words[start:i])
-			if strings.HasSuffix(word, "dir") {
-				folder = unknown
-			}
-			for j := range paths {
-				paths[j] = c.folder.Join(paths[j])
-			}
-			c.within(folder, func() { c.runOn(arguments[i+1:i+length], "{}", paths) })
-			i, prints = i+length, false
-		}
-	}
-	if len(c.Changes) > changes && (slices.Contains(c.arguments, "-L") || slices.Contains(words, "-follow")) {
+	roots, before := orHere(arguments[:start]), len(c.Changes)
+	tests, prints := c.findActions(roots, arguments[start:])
+	changed := len(c.Changes) > before
+	followsLinks := slices.Contains(c.arguments, "-L") || slices.Contains(tests, "-follow")
+	given := grammar{}.parse(roots)
+	if given.strange || given.wild && !changed || changed && followsLinks {
 		c.giveUp()
 	}
-	if c.out = (stream{}); prints {
-		c.out.paths = found(roots, words[start:])
+	c.out = stream{}
+	if prints {
+		c.out.paths = c.found(roots, tests)
 	}
 }
 
-// found is the paths that can pass some tests. That is all of them, unless every
+// findActions follows an expression. It returns its tests, and whether only the paths are printed.
+func (c *call) findActions(roots, expression []Pattern) (tests []string, prints bool) {
+	prints = true
+	for len(expression) > 0 {
+		primary, rest := string(expression[0]), expression[1:]
+		taken := 0
+		switch {
+		case primary == "-delete":
+			c.each(Change{Kind: Remove, Maybe: true, Careful: slices.Contains(tests, "-empty")}, c.found(roots, tests)...)
+		case listed("-exec -ok -execdir -okdir", primary):
+			taken = c.findExec(primary, rest, c.found(roots, tests))
+			tests, prints = append(tests, primary), false
+		case listed("-fprint -fprint0 -fls -fprintf", primary) && len(rest) > 0:
+			c.each(Change{Kind: Write}, rest[0])
+			taken = 1
+		case listed(findValued, primary) && len(rest) > 0:
+			value, _ := rest[0].Literal()
+			tests, taken = append(tests, primary, value), 1
+		case listed(findFlags, primary):
+			tests = append(tests, primary)
+		default:
+			c.giveUp()
+			tests = append(tests, unknown)
+		}
+		prints = prints && !listed("-printf -ls", primary)
+		expression = rest[taken:]
+	}
+	return tests, prints
+}
+
+// findExec runs the command of an -exec on some paths, and returns how many arguments it took.
+func (c *call) findExec(primary string, arguments, paths []Pattern) int {
+	folder := Pattern(".")
+	if strings.HasSuffix(primary, "dir") {
+		folder = unknown
+	}
+	placed := make([]Pattern, len(paths))
+	for i, name := range paths {
+		placed[i] = c.absolute(name)
+	}
+	if slices.ContainsFunc(paths, c.isApproximate) {
+		c.approximate(placed)
+	}
+	for i, argument := range arguments {
+		if argument.hasUnknown() { // it may end the command, and start an action
+			c.giveUp()
+		}
+		if argument == ";" || argument == "+" && i > 0 && arguments[i-1] == "{}" {
+			c.within(folder, func() { c.runOn(arguments[:i], "{}", placed) })
+			return i + 1
+		}
+	}
+	return len(arguments) // find refuses to run
+}
+
+// found is the paths that can pass some tests. They are approximate unless every test is followed.
+func (c *call) found(roots []Pattern, tests []string) []Pattern {
+	if !c.spend(len(roots) * (1 + len(tests)) / 16) {
+		return nil
+	}
+	if followed(tests) {
+		return candidates(roots, tests)
+	}
+	return c.approximate(candidates(roots, tests))
+}
+
+// followed reports whether candidates leaves out all that some tests do. That is
+// so for one name, or a choice of names in brackets, among all files.
+func followed(tests []string) bool {
+	names, choices := 0, 0
+	for i := 0; i < len(tests); i++ {
+		switch test := tests[i]; {
+		case listed("-name -iname", test):
+			names, i = names+1, i+1
+		case test == "-type" && tests[i+1] == "f", test == "-mindepth" && tests[i+1] == "1":
+			i++
+		case listed("-o -or", test) && slices.Contains(tests[:i], "("):
+			choices++
+		case !listed("( ) -a -and -depth -print -print0", test):
+			return false
+		}
+	}
+	return names == choices+1 || names+choices == 0
+}
+
+// candidates is the paths that can pass some tests. That is all of them, unless every
 // alternative asks for a name or only prunes.
-func found(roots []Pattern, tests []string) (paths []Pattern) {
+func candidates(roots []Pattern, tests []string) (paths []Pattern) {
 	var names []Pattern
 	narrowed := false
 	for i, test := range append(slices.Clip(tests), "-o") {

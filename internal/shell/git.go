@@ -23,14 +23,8 @@ func (e Effects) resolve(topOf func(folder string) string) Effects {
 // whole is the repository around the current folder.
 const whole = Pattern("." + top)
 
-const gitReaders = "status log show diff diff-tree diff-index diff-files range-diff blame annotate grep shortlog describe whatchanged show-branch show-ref " +
-	"rev-parse rev-list ls-files ls-tree ls-remote cat-file for-each-ref name-rev merge-base merge-tree cherry count-objects check-ignore check-attr " +
-	"verify-commit verify-tag var version help hash-object fsck"
-
 func git(c *call) {
-	if c.has("--git-dir --work-tree") || slices.ContainsFunc(c.values("-c"), func(p Pattern) bool {
-		return !strings.HasPrefix(string(p), "user.") && !strings.HasPrefix(string(p), "color.") && !strings.HasPrefix(string(p), "commit.")
-	}) {
+	if c.has("--git-dir --work-tree") || !all(c.values("-c"), harmlessGitSetting) {
 		c.giveUp()
 	}
 	if len(c.operands) == 0 {
@@ -38,14 +32,47 @@ func git(c *call) {
 	}
 	folder, verb := Pattern("."), c.operand(0)
 	for _, next := range c.values("-C") {
-		folder = folder.Join(next)
+		folder = folder.Join(c.portable(next))
 	}
-	valued := map[string]string{"checkout": "-b -B --orphan", "switch": "-c -C --create --force-create", "restore": "-s --source", "apply": "-p --directory",
-		"branch": "-u --contains --points-at --sort --format", "status": "", "clean": "-e --exclude", "worktree": "-b -B", "clone": "-b --branch --depth",
-		"commit": "-m -F -C --message --file --author --date", "stash": "-m --message", "tag": "-m -F --sort --format", "archive": "-o --output --format --prefix"}[verb]
-	c.within(folder, func() {
-		c.out = program{valued: valued, run: func(c *call) { gitVerb(c, verb) }}.call(c.analysis, "git "+verb, c.after(1), c.in)
-	})
+	sub := &call{analysis: c.analysis, name: "git " + verb, arguments: c.after(1), in: c.in}
+	if verb == "stash" && listed("list show", c.operand(1)) {
+		verb, sub.arguments = "log", c.after(2)
+	}
+	c.within(folder, func() { sub.follow(program{gitGrammar(verb), func(c *call) { gitVerb(c, verb) }}) })
+	c.out = sub.out
+}
+
+func harmlessGitSetting(setting Pattern) bool {
+	name, _, _ := strings.Cut(strings.ToLower(string(setting)), "=")
+	section, _, _ := strings.Cut(name, ".")
+	return listed("user color commit advice", section) || name == "core.quotepath" || setting == "core.pager=cat"
+}
+
+// gitOnlyLooks reports whether a subcommand that can write is used in a way that does not.
+func gitOnlyLooks(c *call, verb string) bool {
+	first, bare := c.operand(0), len(c.operands) == 0
+	switch verb {
+	case "clean", "rm", "mv", "add":
+		return c.has("-n --dry-run")
+	case "branch":
+		return c.hasOnly(branchListing+" --format --sort") && (bare || c.has(refFilters))
+	case "tag":
+		return c.hasOnly(refFilters+" -n --format --sort") && (bare || c.has(refFilters+" -n"))
+	case "config":
+		oneName := len(c.operands) == 1 && strings.Contains(first, ".") && c.operands[0].exact()
+		return !c.has("--add --unset") && (oneName || listed("get list", first) || c.has(configQueries) && !c.late)
+	case "remote":
+		return bare || listed("show get-url", first)
+	case "worktree":
+		return bare || first == "list" || first == "prune" && c.has("-n --dry-run")
+	case "submodule", "notes":
+		return bare || listed("list show status", first)
+	case "apply":
+		return c.has("--check --stat --numstat --summary") && !c.has("--apply")
+	case "archive":
+		return !c.has("-o --output")
+	}
+	return false
 }
 
 // pathspecs turns git's paths, in which a wildcard crosses folders, into patterns.
@@ -58,7 +85,8 @@ func pathspecs(given []Pattern) (paths []Pattern) {
 			paths = append(paths, whole)
 		case strings.ContainsAny(text, "*?["): // if the shell does not expand it, git does
 			ending := text[max(strings.LastIndexAny(text, "*?]/")+1, 0):]
-			if paths = append(paths, spec); strings.ContainsAny(text, "*?") {
+			paths = append(paths, spec)
+			if strings.ContainsAny(text, "*?") {
 				paths = append(paths, Exactly(Pattern(text).Root())+"/**/*"+Exactly(ending))
 			}
 		default:
@@ -88,13 +116,19 @@ func (c *call) dropRef(ref, instead string, careful bool) {
 }
 
 func gitVerb(c *call, verb string) {
-	dryRun := c.has("--dry-run") || c.has("-n") && listed("clean rm mv add push prune worktree", verb)
 	switch {
-	case dryRun:
-	case c.has("--pathspec-from-file --exec --ext-diff -O --open-files-in-pager") || verb == "rebase" && c.has("-x"):
+	case verb == "reflog" && listed("expire delete drop write", c.operand(0)):
 		c.giveUp()
-	case listed(gitReaders, verb):
+	case listed(gitQueries, verb) || listed(gitHistory, verb) || listed(gitReaders, verb):
 		gitRead(c, verb)
+	case !gitOnlyLooks(c, verb):
+		c.unlisted = true
+		gitWrite(c, verb)
+	}
+}
+
+func gitWrite(c *call, verb string) {
+	switch {
 	case listed("checkout switch restore", verb):
 		gitCheckout(c, verb)
 	case listed("branch tag update-ref", verb):
@@ -111,16 +145,7 @@ func gitVerb(c *call, verb string) {
 	case verb == "stash":
 		gitStash(c)
 	case verb == "clean":
-		change := Change{Kind: Remove, Tree: true, Files: Untracked, Maybe: true, Careful: !c.has("-f --force")}
-		if c.has("-X") {
-			change.Files = Ignored
-		} else if c.has("-x") {
-			change.Files |= Ignored
-		}
-		if len(c.values("-f --force")) > 1 {
-			change.Files |= Nested
-		}
-		c.each(change, pathspecs(orHere(c.operands))...)
+		gitClean(c)
 	case verb == "add":
 		c.each(Change{Kind: Unstage, Tree: true, Careful: true}, orWhole(c.operands)...)
 		kept := Change{Kind: Preserve, In: Index, Tree: true, Files: Tracked | Untracked}
@@ -139,7 +164,8 @@ func gitVerb(c *call, verb string) {
 		}
 	case verb == "rm":
 		careful := !c.has("-f --force")
-		if c.each(Change{Kind: Unstage, Tree: true, Careful: careful}, pathspecs(c.operands)...); !c.has("--cached") {
+		c.each(Change{Kind: Unstage, Tree: true, Careful: careful}, pathspecs(c.operands)...)
+		if !c.has("--cached") {
 			c.each(Change{Kind: Remove, Tree: true, Files: Tracked, Careful: careful}, pathspecs(c.operands)...)
 		}
 	case verb == "mv" && len(c.operands) > 1:
@@ -148,15 +174,17 @@ func gitVerb(c *call, verb string) {
 		}
 	case verb == "apply":
 		gitApply(c)
-	case verb == "checkout-index" && !c.has("--prefix --stdin"), verb == "read-tree" && c.has("-u"):
+	case verb == "checkout-index", verb == "read-tree" && c.has("-u"):
 		change := overwrites
-		if change.Careful = !c.has("-f --force --reset"); verb == "read-tree" || c.has("-a --all") {
+		change.Careful = !c.has("-f --force --reset")
+		if verb == "read-tree" || c.has("-a --all") {
 			c.operands = nil
 		}
 		c.each(change, orWhole(c.operands)...)
 		c.each(Change{Kind: Unstage, Tree: true, Careful: true}, whole)
 	case verb == "worktree" && c.operand(0) == "remove":
-		if c.each(Change{Kind: Remove, Tree: true, Careful: !c.has("-f --force")}, c.after(1)...); !strings.Contains(c.operand(1), "/") {
+		c.each(Change{Kind: Remove, Tree: true, Careful: !c.has("-f --force")}, c.after(1)...)
+		if !strings.Contains(c.operand(1), "/") {
 			c.giveUp() // it may be the end of a path
 		}
 	case verb == "worktree" && c.operand(0) == "add" && len(c.operands) > 1 && !c.has("-B"):
@@ -164,45 +192,72 @@ func gitVerb(c *call, verb string) {
 	case verb == "archive":
 		c.each(Change{Kind: Write}, c.values("-o --output")...)
 	case verb == "push":
-		c.external("git push")
+		if !c.has("-n --dry-run") {
+			c.external("git push")
+		}
 	case verb == "fetch" && !slices.ContainsFunc(c.operands, func(p Pattern) bool { return strings.Contains(string(p), ":") }):
-	case listed("init remote config", verb) && !c.has("-f --file"): // they change settings, and no work
-	case verb == "reflog" && !listed("expire delete drop", c.operand(0)):
-	case listed("worktree submodule notes", verb) && (len(c.operands) == 0 || listed("list show status prune", c.operand(0))):
+	case listed("init remote config", verb), verb == "worktree" && c.operand(0) == "prune": // they change no work
 	default:
 		c.giveUp()
 	}
 }
 
+func gitClean(c *call) {
+	change := Change{Kind: Remove, Tree: true, Files: Untracked, Maybe: true, Careful: !c.has("-f --force")}
+	if c.has("-X") {
+		change.Files = Ignored
+	} else if c.has("-x") {
+		change.Files |= Ignored
+	}
+	if len(c.values("-f --force")) > 1 {
+		change.Files |= Nested
+	}
+	c.each(change, pathspecs(orHere(c.operands))...)
+	if !c.has("-X") {
+		return
+	}
+	// With -X, git removes the whole of an ignored folder that a path lies in.
+	change.Guess = true
+	repository := c.setting.Top(c.folder.Root())
+	for _, name := range orHere(c.operands) {
+		inside, ok := strings.CutPrefix(string(c.absolute(name)), string(Exactly(repository))+"/")
+		if outermost, _, deeper := strings.Cut(inside, "/"); ok && deeper {
+			c.each(change, Exactly(repository).Join(Pattern(outermost)))
+		}
+	}
+}
+
 func gitRead(c *call, verb string) {
 	c.each(Change{Kind: Write}, c.values("--output")...)
-	if slices.Contains(c.values("--output"), "") {
-		c.giveUp()
-	}
 	paths := c.paths
 	switch {
 	case verb == "ls-files":
-		if c.out.paths, c.out.files = under(pathspecs(orHere(c.operands))), Tracked; c.has("-i --ignored") {
+		c.out.paths, c.out.files = under(pathspecs(orHere(c.operands))), Tracked
+		if c.has("-i --ignored") {
 			c.out.files = Ignored
 		} else if c.has("-o --others") {
-			if c.out.files = Untracked; !c.has("--exclude-standard") {
+			c.out.files = Untracked
+			if !c.has("--exclude-standard") {
 				c.out.files |= Ignored
 			}
 			if c.has("-c -m --cached --modified") {
 				c.out.files |= Tracked
 			}
 		}
+		if c.has("-d -m --deleted --modified") {
+			c.approximate(c.out.paths)
+		}
 	case verb == "diff" && c.has("--name-only"):
-		c.out.paths, c.out.files = []Pattern{"./**"}, Tracked
+		c.out.paths, c.out.files = c.approximate([]Pattern{"./**"}), Tracked
 	case verb == "grep" && c.has("-l --name-only --files-with-matches"):
-		c.out.paths, c.out.files = under(pathspecs(orHere(paths))), Tracked
+		c.out.paths, c.out.files = c.approximate(under(pathspecs(orHere(paths)))), Tracked
 	case verb == "diff" || verb == "show":
 		// Without "--", an operand with a dot or a slash in it is most likely a path.
 		if paths == nil && len(c.operands) == 1 && strings.Contains(c.operand(0), ".") && !strings.Contains(c.operand(0), "..") && strings.Contains(c.operand(0), "/") {
 			paths = c.operands
 		}
 		for _, name := range orWhole(paths) {
-			c.out.patches = append(c.out.patches, c.folder.Join(name))
+			c.out.patches = append(c.out.patches, c.absolute(name))
 		}
 	}
 }
@@ -223,7 +278,8 @@ func gitCheckout(c *call, verb string) {
 		}
 	case len(c.paths) > 0:
 		fromCommit := len(c.operands) > len(c.paths)
-		if c.checkOut(c.paths, fromCommit); fromCommit {
+		c.checkOut(c.paths, fromCommit)
+		if fromCommit {
 			c.each(unstages, pathspecs(c.paths)...)
 		}
 	case c.has("-f --force --discard-changes"):
@@ -234,7 +290,8 @@ func gitCheckout(c *call, verb string) {
 	case creates || verb == "switch":
 		c.each(updates, whole)
 	default: // the first operand is a branch or a path
-		if c.checkOut(c.operands, len(c.operands) > 1); len(c.operands) == 1 && c.operand(0) != "." {
+		c.checkOut(c.operands, len(c.operands) > 1)
+		if len(c.operands) == 1 && c.operand(0) != "." {
 			c.each(updates, whole)
 		} else if len(c.operands) > 1 && strings.HasPrefix(c.operand(0), "HEAD") {
 			c.each(unstages, pathspecs(c.after(1))...)
@@ -245,7 +302,8 @@ func gitCheckout(c *call, verb string) {
 // checkOut is git overwriting paths. From a commit, it may bring files that
 // are not tracked now.
 func (c *call) checkOut(paths []Pattern, fromCommit bool) {
-	if c.each(overwrites, pathspecs(paths)...); fromCommit {
+	c.each(overwrites, pathspecs(paths)...)
+	if fromCommit {
 		c.each(updates, pathspecs(paths)...)
 	}
 }
@@ -266,7 +324,8 @@ func gitReset(c *call) {
 	}
 	if target != "" && target != "HEAD" {
 		// Unless the files are reset too, they still hold what the commits did.
-		if c.dropRef("HEAD", target, !c.has("--hard --keep")); c.has("--hard") {
+		c.dropRef("HEAD", target, !c.has("--hard --keep"))
+		if c.has("--hard") {
 			c.each(updates, whole)
 		}
 	}
@@ -278,7 +337,7 @@ func gitStash(c *call) {
 		entry = "stash@{" + entry + "}"
 	}
 	switch verb := c.operand(0); {
-	case listed("list show create store", verb):
+	case listed("create store", verb):
 	case verb == "drop":
 		c.dropRef(entry, "", false)
 	case verb == "clear":
@@ -306,8 +365,6 @@ func gitStash(c *call) {
 func gitRef(c *call, verb string) {
 	prefix := map[string]string{"branch": "refs/heads/", "tag": "refs/tags/"}[verb]
 	switch forced := c.has("-f --force -D -M -C"); {
-	case c.has("--stdin"):
-		c.giveUp()
 	case c.has("-d -D --delete"):
 		for i := range c.operands {
 			c.dropRef(prefix+c.operand(i), "", verb == "branch" && !forced || c.has("-r"))
@@ -326,9 +383,6 @@ func gitRef(c *call, verb string) {
 func gitApply(c *call) {
 	strip, _ := strconv.Atoi(string(c.value("-p", "1")))
 	switch {
-	case c.has("--check --stat --numstat --summary") && !c.has("--apply"):
-	case c.has("--directory --unsafe-paths"):
-		c.giveUp()
 	case c.has("--cached"):
 		c.each(unstages, whole)
 	default:

@@ -1,191 +1,208 @@
 package shell
 
-import (
-	"slices"
-	"strings"
-)
-
 // readers change no file, whatever their arguments.
-const readers = ": [ [[ true false test echo printf pwd sleep wait exit return break continue set shift ls cat tac head tail wc nl od hexdump strings " +
-	"cut paste join comm column fold fmt expand unexpand rev tr diff diff3 cmp file stat du df basename dirname realpath readlink which whereis type " +
-	"date cal whoami id groups hostname uname uptime nproc ps pgrep lsof printenv seq expr bc yes jq md5sum sha1sum sha256sum sha512sum cksum shasum " +
-	"md5 b2sum base32 zcat zgrep bzcat xzcat zipinfo less more man getconf locale tty jobs umask ulimit sync free dig nslookup ping sw_vers " +
-	"disown vale shellcheck staticcheck cloc tokei"
+const readers = ": [ [[ true false test sleep wait exit return break continue wc nl od hexdump strings cut paste " +
+	"join comm column fold fmt expand unexpand rev tr diff cmp stat du df basename dirname realpath readlink which " +
+	"whereis type date cal whoami id groups hostname uname uptime nproc ps pgrep lsof printenv seq expr bc yes jq " +
+	"md5sum sha1sum sha256sum sha512sum cksum shasum md5 b2sum base32 zcat zgrep bzcat xzcat zipinfo getconf " +
+	"locale tty umask ulimit sync free dig nslookup ping sw_vers disown shellcheck tokei kill pkill killall"
 
-// filters pass on some of their input's lines.
-const filters = "head tail tac"
+// program is what is known of one command.
+type program struct {
+	grammar
+	run func(*call)
+}
+
+// knows is a program with just these options.
+func knows(run func(*call), flags, valued string) program {
+	return program{grammar{flags: flags, valued: valued}, run}
+}
+
+// anyOption is a program that no option can make write, or that reads its own arguments.
+func anyOption(run func(*call), valued string) program {
+	return program{grammar{open: true, valued: valued}, run}
+}
+
+func (p program) inOrder() program {
+	p.ordered = true
+	return p
+}
+
+func (p program) goStyle() program {
+	p.unbundled = true
+	return p
+}
+
+func nothing(*call) {}
 
 // lookup is the table of programs. To teach the analysis a new one, add it to
-// readers or give it a case here, and add a line to the tests.
-func lookup(name string) (program, bool) {
+// readers or give it a case here, and add a line to the tests. List an option
+// only if what it changes is followed, and as valued only if it is on every system.
+func lookup(name string) program {
 	switch name {
 	// The shell's own.
 	case "cd", "pushd", "popd":
-		return program{run: changeFolder}, true
-	case "read", "unset", "mapfile", "readarray", "getopts":
-		return program{valued: "-d -n -N -p -t -u", run: read}, true
-	case "echo", "printf", "cat", "pwd", "mktemp", "ls":
-		return program{valued: "-v", run: produce}, true
-	case "eval", "bash", "sh", "dash", "zsh":
-		return program{valued: "-o -O", wrapper: true, run: shell}, true
+		return anyOption(changeFolder, "")
+	case "read", "unset", "mapfile", "readarray":
+		return knows(read, "-a -f -r -s -t -v", "-d")
+	case "set", "shift":
+		return anyOption(set, "")
+	case "jobs":
+		return knows(nothing, "-l -p -r -s", "")
+	case "echo", "cat", "pwd", "ls":
+		return anyOption(produce, "")
+	case "printf":
+		return knows(printf, "", "-v").inOrder()
+	case "mktemp":
+		return knows(mktemp, "-d -q -u", "")
+	case "eval":
+		return anyOption(eval, "")
+	case "bash", "sh", "dash", "zsh":
+		return knows(shell, "-c -e -n -u -v -x", "-o").inOrder()
 
 	// Wrappers.
 	case "env":
-		return program{valued: "-u -C -S --unset --chdir --split-string", wrapper: true, run: env}, true
-	case "command", "builtin", "exec", "nohup", "nice", "ionice", "stdbuf", "time", "timeout", "sudo", "setsid", "caffeinate":
-		return program{valued: wrapperOptions[name], wrapper: true, run: wrapper}, true
+		return knows(env, "-i -0", "-u -C --unset --chdir").inOrder()
+	case "command":
+		return knows(wrapper, "-p -v -V", "").inOrder()
+	case "builtin", "exec", "nohup", "setsid":
+		return knows(wrapper, "", "").inOrder()
+	case "nice", "ionice":
+		return knows(wrapper, "-#", "-c -n").inOrder()
+	case "stdbuf":
+		return knows(wrapper, "", "-i -o -e").inOrder()
+	case "time":
+		return knows(wrapper, "-l -p -v", "-f -o").inOrder()
+	case "timeout":
+		return knows(wrapper, "-v --foreground --preserve-status", "-s -k --signal --kill-after").inOrder()
+	case "sudo":
+		return knows(wrapper, "-E -H -n", "-u -g").inOrder()
+	case "caffeinate":
+		return knows(wrapper, "-d -i -m -s -u", "-t").inOrder()
 	case "xargs":
-		return program{valued: "-a -d -E -I -L -n -P -s -i? -l? --arg-file --delimiter --max-args --max-procs", wrapper: true, run: xargs}, true
+		return knows(xargs, "-0 -r -t -x --null --no-run-if-empty --replace",
+			"-a -d -E -I -L -n -P -s -i? -l? --arg-file --delimiter --max-args --max-procs").inOrder()
 	case "find":
-		return program{run: find}, true
+		return anyOption(find, "")
 
 	// File utilities.
 	case "rm":
-		return program{run: func(c *call) {
-			c.each(Change{Kind: Remove, Tree: c.has("-r -R --recursive"), Maybe: c.has("-f --force")}, c.operands...)
-		}}, true
+		return knows(remove, "-d -f -i -I -r -R -v --dir --force --recursive --verbose", "")
 	case "unlink", "rmdir":
-		return program{run: func(c *call) { c.each(Change{Kind: Remove}, c.operands...) }}, true
+		return knows(remove, "-v --verbose --ignore-fail-on-non-empty", "")
 	case "trash":
-		return program{run: func(c *call) { c.each(Change{Kind: Remove, Tree: true, Careful: true}, c.operands...) }}, true
-	case "cp", "mv", "ln", "install":
-		return program{valued: "-t -S -m -o -g --target-directory --suffix --mode --owner --group", run: transfer}, true
+		return knows(trash, "-v", "")
+	case "cp":
+		return knows(transfer, transferFlags+" -a -d -H -L -p -P -r -R --archive --recursive --preserve --parents",
+			"-t --target-directory")
+	case "mv":
+		return knows(transfer, transferFlags, "-t --target-directory")
+	case "ln":
+		return knows(transfer, transferFlags+" -h -r -s --symbolic --relative --no-dereference", "-t --target-directory")
+	case "install":
+		return knows(transfer, "-b -c -d -D -p -T -v --directory", "-t -m -o -g --target-directory --mode --owner --group")
 	case "rsync":
-		return program{valued: "-e -f -T --exclude --include --filter --rsh --exclude-from --files-from --chmod --link-dest", run: rsync}, true
-	case "mkdir", "touch":
-		return program{valued: "-d -r -t -m --mode --date --reference", run: func(c *call) { c.each(Change{Kind: Touch}, c.operands...) }}, true
+		return knows(rsync, rsyncFlags, "--exclude --include --exclude-from --chmod")
+	case "mkdir":
+		return knows(touch, "-p -v --parents --verbose", "-m --mode")
+	case "touch":
+		return knows(touch, "-a -c -h -m --no-create", "-d -r -t --date --reference")
 	case "chmod", "chown", "chgrp":
-		return program{run: chmod}, true
+		return knows(chmod, chmodFlags+" -r -w -x -X -s -t", "")
 	case "tee", "sponge":
-		return program{run: tee}, true
+		return knows(tee, "-a -i --append", "")
 	case "truncate", "shred":
-		return program{valued: "-s -r -n --size --reference --iterations", run: func(c *call) { c.each(Change{Kind: Write}, c.operands...) }}, true
+		return knows(overwrite, "-c -f -u -v -z", "-s -r -n --size --reference --iterations")
 	case "dd":
-		return program{run: dd}, true
+		return knows(dd, "", "")
 
-	// Readers that can be told to write.
-	case "grep", "egrep", "fgrep", "rg":
-		return program{valued: "-e -f -m -A -B -C -g -t -T -d --include --exclude --exclude-dir --regexp --file --glob --type", run: grep}, true
-	case "sort", "shuf", "iconv", "tree", "base64":
-		return program{valued: "-o -k -t -S -T --output", run: sorter}, true
-	case "uniq", "xxd":
-		return program{valued: "-f -s -w -l -g", run: func(c *call) { c.out = c.in; c.each(Change{Kind: Write}, c.after(1)...) }}, true
+	// Readers, most of which have options that write or run something.
+	case "head", "tail", "tac":
+		return anyOption(filter, "-c -n")
+	case "grep", "egrep", "fgrep":
+		return anyOption(grep, "-e -f -m -A -B -C -d --include --exclude --exclude-dir --regexp --file")
+	case "rg":
+		return knows(grep, ripgrepFlags, ripgrepValued)
+	case "sort":
+		return knows(sorter, "-b -c -C -d -f -g -h -i -m -M -n -r -R -s -u -V -z --check --ignore-case --numeric-sort "+
+			"--human-numeric-sort --reverse --stable --unique --version-sort", "-k -o -S -t --key --field-separator --output")
+	case "shuf":
+		return knows(sorter, "-e -r -z", "-i -n -o --output")
+	case "iconv":
+		return knows(output, "-c -l -s", "-f -t -o --from-code --to-code --output")
+	case "base64":
+		return knows(output, "-d -D -i --decode", "-b -w -o --wrap --output")
+	case "tree":
+		return knows(output, "-a -C -d -D -f -F -h -i -J -l -n -p -s -t --dirsfirst --du --gitignore --noreport --prune",
+			"-I -L -P -o --charset --filelimit")
+	case "uniq":
+		return knows(secondIsOutput, "-c -d -D -i -u -z --count --repeated --unique", "-f -s -w").inOrder()
+	case "xxd":
+		return knows(secondIsOutput, "-a -b -e -i -p -ps -r -u", "-c -g -l -s").inOrder().goStyle()
+	case "file":
+		return knows(nothing, "-b -h -i -I -k -L -s -z --brief --mime --mime-type --mime-encoding", "")
+	case "less", "more":
+		return knows(pager, "-F -i -n -N -r -R -S -X", "")
+	case "man":
+		return knows(nothing, "-a -f -k -w", "")
+	case "diff3":
+		return knows(nothing, "-3 -a -A -e -E -m -x", "-L")
+	case "cloc":
+		return knows(nothing, "--by-file --json --csv --md --quiet --exclude-dir --exclude-ext --include-lang", "")
+	case "vale":
+		return knows(vale, "--no-exit --no-wrap", "--config --glob --minAlertLevel --output")
+	case "staticcheck":
+		return knows(nothing, "-tests", "-checks -f -tags").goStyle()
 
 	// Editors and formatters.
 	case "sed", "gsed":
-		return program{valued: "-e -f -l -i? --expression --file", run: sed}, true
+		return knows(sed, "-E -n -r -s -u -z --in-place --null-data --posix --quiet --regexp-extended --silent",
+			"-e -f -i? -I? --expression --file")
 	case "awk", "gawk", "mawk":
-		return program{valued: "-F -v -f -i --include --file", run: awk}, true
+		return knows(awk, "", "-F -v -f -i --include --file").inOrder()
 	case "perl":
-		return program{valued: "-e -E -I -i? -M? -0? -l? -F?", run: perl}, true
+		return knows(perl, "-# -a -l -n -p -w", "-e -E -i? -C? -F? -I -m? -M?").inOrder()
 	case "patch":
-		return program{valued: "-p -i -d -o -r -F -z --strip --input --directory --output", run: patch}, true
-	case "gofmt", "goimports", "gofumpt", "shfmt", "prettier", "clang-format", "yq":
-		return program{valued: "-r --config --ignore-path --parser --log-level", run: formatter}, true
+		return knows(patch, "-b -f -l -N -R -s -t -u --backup --batch --dry-run --force --forward --reverse --silent",
+			"-p -i -d -o -F --strip --input --directory --output --fuzz")
+	case "gofmt", "goimports", "gofumpt":
+		return knows(formatter, "-d -e -l -s -w -extra", "-r -local").inOrder().goStyle()
+	case "shfmt":
+		return knows(formatter, "-bn -ci -d -l -s -sr -w --diff --list --write", "-i -ln").inOrder().goStyle()
+	case "prettier":
+		return knows(prettier, "-c -l -u -w --check --ignore-unknown --list-different --write",
+			"--config --ignore-path --parser --log-level")
+	case "clang-format":
+		return knows(formatter, "-i -n -style --dry-run --style --Werror", "").goStyle()
+	case "yq":
+		return knows(formatter, "-e -i -M -N -n -P -r --inplace", "-I -o -p --output-format")
 	case "black", "isort", "rustfmt", "dos2unix", "unix2dos":
-		return program{valued: "-l --line-length --config --edition --profile", run: func(c *call) {
-			if !c.has("--check --check-only --diff") {
-				c.format(c.operands)
-			}
-		}}, true
+		return knows(rewriter, "-q --check --check-only --diff --quiet", "--line-length --config --edition --profile")
 
 	// Archivers.
 	case "tar":
-		return program{run: tar}, true
+		return anyOption(tar, "")
 	case "unzip":
-		return program{valued: "-d -P", run: unzip}, true
+		return knows(unzip, "-c -j -l -n -o -p -q -t -v -x -z -Z", "-d -P")
 	case "zip":
-		return program{run: zip}, true
+		return knows(zip, "-# -j -m -q -r -u -v -x -X -y --move", "")
 	case "gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz":
-		return program{run: compress}, true
+		return knows(compress, "-# -c -d -f -k -l -n -q -r -t -v --decompress --force --keep --list --stdout --test", "")
 
 	// Tools with subcommands, and the network.
 	case "git":
-		return program{valued: "-C -c --git-dir --work-tree", wrapper: true, run: git}, true
+		return knows(git, "-P --no-pager --no-optional-locks", "-C -c --git-dir --work-tree").inOrder()
 	case "gh":
-		return program{valued: "-R -X -f -F -H -q --repo --method --field --raw-field --jq --json --header", run: gh}, true
+		return knows(gh, ghFlags, ghValued)
 	case "go":
-		return program{valued: "-C", wrapper: true, run: goTool}, true
+		return knows(goTool, goFlags, goValued).goStyle()
 	case "curl":
-		return program{valued: "-o -D -c -X -d -F -T -H -u -A -e -b -m -w -K --output --request --data --form --header --dump-header --cookie-jar", run: curl}, true
+		return knows(curl, curlFlags, curlValued)
 	case "golangci-lint":
-		return program{run: func(c *call) {
-			if c.operand(0) != "run" || c.has("--fix") || slices.ContainsFunc(c.options, func(o option) bool { return strings.HasPrefix(o.name, "--out") }) {
-				c.giveUp()
-			}
-		}}, true
-	case "kill", "pkill", "killall":
-		return program{run: func(*call) {}}, true
+		return knows(linter, "-v --new --verbose", "-c -D -E --build-tags --config --new-from-rev --timeout")
 	}
-	return program{run: func(c *call) {
-		if listed(filters, name) && !slices.ContainsFunc(c.operands, func(p Pattern) bool { return strings.Trim(string(p), "+0123456789") != "" }) && !c.has("-c") {
-			c.out = stream{paths: c.in.paths, files: c.in.files}
-		}
-	}}, listed(readers, name)
-}
-
-var wrapperOptions = map[string]string{
-	"exec": "-a", "nice": "-n", "ionice": "-c -n", "stdbuf": "-i -o -e", "time": "-f -o", "timeout": "-s -k --signal --kill-after", "sudo": "-u -g",
-}
-
-// remoteTools act on servers, clusters and databases.
-const remoteTools = "ssh scp psql mysql mongosh redis-cli kubectl helm terraform pulumi aws gcloud az docker flyctl vercel heroku alembic flyway dbmate"
-
-// noteExternal looks at an opaque command for signs of effects beyond files.
-func (a *analysis) noteExternal(name string, arguments []Pattern) {
-	if listed(remoteTools, name) {
-		a.external(name + " may have changed another system")
-		return
+	if listed(readers, name) {
+		return anyOption(nothing, "")
 	}
-	for _, argument := range arguments[:min(len(arguments), 4)] {
-		if word := string(argument); listed("migrate db:migrate db:reset db:drop db:seed migrate:fresh", word) {
-			a.external("a database migration")
-		} else if listed("publish deploy", word) {
-			a.external(name + " " + word)
-		}
-	}
-}
-
-func gh(c *call) {
-	switch group, verb := c.operand(0), c.operand(1); {
-	case listed("checkout clone download sync fork develop", verb) || listed("extension alias codespace", group) || verb == "merge" && c.has("-d --delete-branch"):
-		c.giveUp()
-	case group == "api" && (c.value("-X --method", "GET") != "GET" || !c.has("-X --method") && c.has("-f -F --field --raw-field --input")):
-		c.external("a request that writes to GitHub")
-	case !listed("api search status", group) && !listed("view list diff checks status watch", verb):
-		c.external("gh " + group + " " + verb)
-	}
-}
-
-func goTool(c *call) {
-	switch verb, output := c.operand(0), slices.Index(c.operands, "-o")+1; {
-	case c.has("-C") || slices.ContainsFunc(c.operands, func(p Pattern) bool {
-		flag, _, _ := strings.Cut(string(p), "=")
-		return listed("-mod -modfile -fix -C -toolexec -vettool", flag) || flag == "-o" && p != "-o"
-	}):
-		c.giveUp()
-	case listed("version doc vet list", verb):
-	case verb == "build" && output > 0:
-		c.each(Change{Kind: Replace, Tree: true, Careful: true}, c.after(output)[:min(len(c.after(output)), 1)]...)
-	case verb == "build": // it may leave a binary here, and overwrites nothing else
-		c.each(Change{Kind: Touch, Maybe: true}, "*")
-	case verb == "env" && len(c.operands) <= 2:
-	case verb == "fmt":
-		c.each(Change{Kind: Edit}, "**/*.go")
-	default:
-		c.opaque(strings.TrimSpace("go " + verb))
-	}
-}
-
-func curl(c *call) {
-	if c.has("-O -J -K --remote-name --remote-name-all --output-dir --config --trace --trace-ascii --stderr") {
-		c.giveUp()
-	}
-	c.each(Change{Kind: Write}, slices.DeleteFunc(c.values("-o -D -c --output --dump-header --cookie-jar"), func(p Pattern) bool { return p == "-" })...)
-	sends := c.has("-d -F -T --data --data-raw --data-binary --data-urlencode --json --form --upload-file")
-	if method := c.value("-X --request", ""); sends && method == "" {
-		c.external("an HTTP POST")
-	} else if listed("POST PUT PATCH DELETE", string(method)) {
-		c.external("an HTTP " + string(method))
-	}
+	return program{}
 }

@@ -32,6 +32,9 @@ func describe(effects shell.Effects) string {
 			part += string(c.From) + ">"
 		}
 		part += string(c.Path) + map[bool]string{true: "/"}[c.Tree] + c.Ref + map[bool]string{true: "!"}[c.Stray]
+		if c.Guess {
+			part += "?"
+		}
 		if !slices.Contains(parts, part) {
 			parts = append(parts, part)
 		}
@@ -52,10 +55,10 @@ func TestAnalyze(t *testing.T) {
 		`echo "$(rm a)" <(rm b) $((1+$(rm c)))`:               "remove a, remove b, remove c",
 		"cat <<E\n$(rm a)\nE":                                 "remove a",
 		"[[ $(rm a) ]]; x=$(rm b); export y=$(rm c)":          "remove a, remove b, remove c",
-		`rm 'a b' c\ d "*" ~/e -- -f`:                         `remove a b, remove c\ d, remove \*, remove /h/e, remove -f`,
+		`rm 'a b' c\ d "*" ~/e -- -f`:                         `remove a b, remove c d, remove \*, remove /h/e, remove -f`,
 		"rm {a,b}{1..2}":                                      "remove a1, remove a2, remove b1, remove b2",
 		`x="a b"; rm $x "$x" "${x% b}.bak"`:                   "remove a, remove b, remove a b, remove a.bak",
-		`x='*.o'; rm $x`:                                      "remove *.o",
+		`x='*.o'; rm $x`:                                      `remove *.o, remove \*.o?`,
 		"x=a; if true; then x=b; fi; rm $x":                   "opaque",
 		"x=a; test -f y && x=b; rm $x":                        "opaque",
 		"x=a; (x=b); rm $x":                                   "remove a",
@@ -66,12 +69,12 @@ func TestAnalyze(t *testing.T) {
 		"(cd d); cd $X && rm /a && rm b":                      "remove /a, opaque",
 		`for f in d/*.md; do mv "$f" "$f.bak"; done`:          "move d/*.md>d/*.md.bak/",
 		`find d -name '*.o' | while read f; do rm "$f"; done`: "remove d/**/*.o",
-		"find . -name a -o -name b -delete":                   "remove **/a, remove **/b",
-		"find . -iname a.o -o -empty -delete":                 "remove **",
+		"find . -name a -o -name b -delete":                   "remove **/a?, remove **/b?",
+		"find . -iname a.o -o -empty -delete":                 "remove **?",
 		`find d -exec sh -c 'rm "$1"' _ {} \;`:                "remove d/**",
-		"grep -rl x d | sort | xargs -I% cp % e":              "copy d/**>e",
+		"grep -rl x d | sort | xargs -I% cp % e":              "copy d/**>e?",
 		"cat list | xargs rm":                                 "opaque",
-		"sudo -u x env A=1 timeout 5 bash -ec 'rm a'":         "remove a",
+		"sudo -u x env TZ=UTC timeout 5 bash -ec 'rm a'":      "remove a",
 		"bash <<E\nrm a\nE":                                   "remove a",
 		"eval rm a":                                           "remove a",
 		"rm() { :; }; rm a":                                   "opaque",
@@ -179,7 +182,7 @@ func TestOpaqueShare(t *testing.T) {
 		t.Skip("-transcripts names no folder")
 	}
 	paths, _ := filepath.Glob(filepath.Join(*transcripts, "*.jsonl"))
-	total, opaque, readOnly, causes := 0, 0, 0, map[string]int{}
+	total, opaque, readOnly, complete, causes := 0, 0, 0, 0, map[string]int{}
 	for _, path := range paths {
 		file, err := transcript.Open(t.Context(), path, nil)
 		require.NoError(t, err)
@@ -192,6 +195,8 @@ func TestOpaqueShare(t *testing.T) {
 			total, opaque = total+1, opaque+min(len(effects.Opaque), 1)
 			if effects.ReadOnly() {
 				readOnly++
+			} else if effects.Complete {
+				complete++
 			}
 			for _, cause := range effects.Opaque {
 				causes[cause]++
@@ -203,7 +208,8 @@ func TestOpaqueShare(t *testing.T) {
 	for _, cause := range slices.SortedFunc(maps.Keys(causes), func(a, b string) int { return causes[b] - causes[a] }) {
 		commonest = append(commonest, fmt.Sprint(cause, " ", causes[cause]))
 	}
-	t.Logf("%d commands: %d read-only, %d opaque: %s", total, readOnly, opaque, strings.Join(commonest, ", "))
+	t.Logf("%d commands: %d read-only, %d more complete, %d opaque: %s",
+		total, readOnly, complete, opaque, strings.Join(commonest, ", "))
 }
 
 func BenchmarkAnalyze(b *testing.B) {

@@ -32,7 +32,7 @@ func (a *analysis) words(words []*syntax.Word) (fields []Pattern) {
 		for _, alternative := range alternatives {
 			expanded := string(a.parts(alternative.Parts, false))
 			for field := range strings.SplitSeq(expanded, separator) {
-				if field != "" || expanded == "" {
+				if field != "" || expanded == "" && slices.ContainsFunc(alternative.Parts, isQuoted) {
 					fields = append(fields, Pattern(field))
 				}
 			}
@@ -43,10 +43,14 @@ func (a *analysis) words(words []*syntax.Word) (fields []Pattern) {
 
 // word expands a word that is not split.
 func (a *analysis) word(word *syntax.Word) Pattern {
-	if word == nil {
+	if word == nil || len(word.Parts) == 0 {
 		return ""
 	}
-	return Pattern(strings.ReplaceAll(string(a.parts(word.Parts, false)), separator, " "))
+	if p, ok := word.Parts[0].(*syntax.ParamExp); ok && len(word.Parts) == 1 {
+		return a.parameter(p)
+	}
+	text := strings.ReplaceAll(string(a.parts(word.Parts, false)), anyWords, unknown)
+	return Pattern(strings.ReplaceAll(text, separator, " "))
 }
 
 func (a *analysis) parts(parts []syntax.WordPart, quoted bool) Pattern {
@@ -56,73 +60,140 @@ func (a *analysis) parts(parts []syntax.WordPart, quoted bool) Pattern {
 		switch p := part.(type) {
 		case *syntax.Lit:
 			value = a.literal(p.Value, quoted, i == 0)
+			if i > 0 && isBareParameter(parts[i-1]) && modifies(p.Value) && a.asZsh() {
+				value = unknown
+			}
 		case *syntax.SglQuoted:
-			if value = Exactly(p.Value); p.Dollar {
+			value = Exactly(p.Value)
+			if p.Dollar {
 				value = a.computed(p)
 			}
 		case *syntax.DblQuoted:
 			value = a.parts(p.Parts, true)
 		case *syntax.ParamExp:
-			if value = a.parameter(p); !quoted {
-				value = split(value)
+			value = a.parameter(p)
+			if !quoted || isList(p) {
+				value = a.split(value)
 			}
 		case *syntax.CmdSubst:
 			value = a.substitute(p, quoted)
 		case *syntax.ProcSubst:
 			a.nested(p)
-			value = "/dev/fd/63"
+			value = pipeDevice
+		case *syntax.ExtGlob:
+			value = a.extendedGlob()
 		default:
 			a.nested(p)
 			value = unknown
 		}
-		if text.WriteString(string(value)); text.Len() > maxWord && i > 0 {
+		text.WriteString(string(value))
+		if text.Len() > maxWord && i > 0 {
 			return unknown
 		}
 	}
 	return Pattern(text.String())
 }
 
-var inQuotes = strings.NewReplacer(`\"`, `"`, `\$`, `$`, `\\`, `\`, "\\`", "`", "\\\n", "")
+func isQuoted(part syntax.WordPart) bool {
+	switch part.(type) {
+	case *syntax.SglQuoted, *syntax.DblQuoted:
+		return true
+	}
+	return false
+}
+
+// isBareParameter reports whether a part is $name, with no braces.
+func isBareParameter(part syntax.WordPart) bool {
+	p, ok := part.(*syntax.ParamExp)
+	return ok && p.Short
+}
+
+// isList reports whether a parameter may be several words even in quotes, as "$@" is.
+func isList(p *syntax.ParamExp) bool { return p.Param == nil || p.Param.Value == "@" || p.Index != nil }
+
+// unescape drops each backslash that comes before one of some bytes.
+func unescape(text string, escapable func(byte) bool) string {
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	plain := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) {
+			i++
+			if !escapable(text[i]) {
+				plain = append(plain, '\\')
+			}
+		}
+		plain = append(plain, text[i])
+	}
+	return string(plain)
+}
 
 func (a *analysis) literal(text string, quoted, first bool) Pattern {
-	rest, tilde := strings.CutPrefix(text, "~")
+	if quoted {
+		return Exactly(unescape(text, func(c byte) bool { return c == '"' || c == '$' || c == '`' || c == '\\' }))
+	}
+	if a.windows && first && hasDrive(text) && strings.Contains(text, `:\`) {
+		text, a.incomplete = strings.ReplaceAll(text, `\`, "/"), true // what was meant, though bash drops them
+	}
+	glob := Pattern(unescape(a.stars(a.unqualified(text)), func(c byte) bool {
+		return strings.IndexByte(special+"]", c) < 0
+	}))
 	switch home, ok := a.variables["HOME"]; {
-	case quoted:
-		return Exactly(inQuotes.Replace(text))
-	case !tilde || !first:
-		return Pattern(strings.ReplaceAll(text, "**", "*")) // globstar is off
-	case ok && (rest == "" || rest[0] == '/'):
-		return home + Pattern(rest)
+	case !first:
+		return glob
+	case len(text) > 1 && text[0] == '=' && isLetter(text[1]) && a.asZsh(): // the path of a program
+		return unknown
+	case !strings.HasPrefix(text, "~"):
+		return glob
+	case ok && (text == "~" || text[1] == '/'):
+		return home + glob[1:]
 	}
 	return unknown
 }
 
-// split is what becomes of a value outside quotes: it falls into fields, and
-// its wildcards come alive.
-func split(value Pattern) Pattern {
+// anyWords is a value of which nothing is known, not even how many words it is.
+const anyWords = unknown + separator + unknown
+
+// split is what becomes of a variable outside quotes. In bash it falls into
+// fields, and its wildcards come alive. In zsh it stays as it is.
+func (a *analysis) split(value Pattern) Pattern {
+	fields := string(value)
 	if text, exact := value.Literal(); exact {
-		value = Pattern(strings.ReplaceAll(text, `\`, `\\`))
+		fields = strings.ReplaceAll(strings.ReplaceAll(text, `\`, `\\`), "**", "*")
 	}
-	return Pattern(strings.NewReplacer(" ", separator, "\t", separator, "\n", separator).Replace(string(value)))
+	for _, space := range []string{" ", "\t", "\n"} {
+		fields = strings.ReplaceAll(fields, space, separator)
+	}
+	if Pattern(fields) != value && a.asZsh() {
+		return value
+	}
+	return Pattern(strings.ReplaceAll(fields, unknown, anyWords))
 }
 
 func (a *analysis) parameter(p *syntax.ParamExp) Pattern {
+	if p.Exp != nil && p.Exp.Op == syntax.OtherParamOps { // ${x@P} runs the commands in x
+		a.opaque("a transformed variable")
+	}
 	if p.Param == nil {
+		a.nested(p)
 		return unknown
 	}
 	value, known := a.variables[p.Param.Value]
 	if p.Param.Value == "PWD" {
 		value, known = a.folder, true
 	}
-	plain := !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Names == 0
+	plain := !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Names == 0 &&
+		p.Flags == nil && p.Modifiers == nil
 	switch _, exact := value.Literal(); {
 	case known && plain && p.Exp == nil:
 		return value
 	case known && exact && plain && p.Exp.Word != nil && p.Exp.Word.Lit() != "":
 		return a.computed(p)
 	}
-	if a.nested(p); p.Exp != nil && (p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull) {
-		delete(a.variables, p.Param.Value)
+	a.nested(p)
+	if p.Exp != nil && (p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull) {
+		a.set(p.Param.Value, unknown)
 	}
 	return unknown
 }
@@ -146,33 +217,17 @@ func (a *analysis) substitute(p *syntax.CmdSubst, quoted bool) Pattern {
 	switch {
 	case out.text != nil && quoted:
 		return Exactly(strings.TrimRight(*out.text, "\n"))
-	case len(out.paths) == 0 || len(out.paths) > 1 && quoted:
+	case len(out.paths) != 1 && quoted:
 		return unknown
+	case len(out.paths) == 0:
+		return anyWords
 	}
 	var fields []string
 	for _, name := range out.paths {
 		fields = append(fields, string(name))
 	}
+	if !quoted {
+		return Pattern(strings.ReplaceAll(strings.Join(fields, separator), unknown, anyWords))
+	}
 	return Pattern(strings.Join(fields, separator))
-}
-
-// steering are variables that change what a known program does, or which one runs.
-var steering = []string{"PATH", "IFS", "CDPATH", "GLOBIGNORE", "BASH_ENV", "ENV", "LD_PRELOAD", "TAR_OPTIONS", "GIT_DIR", "GIT_WORK_TREE",
-	"GIT_INDEX_FILE", "GIT_EXTERNAL_DIFF", "GIT_SEQUENCE_EDITOR"}
-
-func (a *analysis) assign(assign *syntax.Assign) {
-	if assign.Name == nil || assign.Naked {
-		a.word(assign.Value)
-		return
-	}
-	name, value := assign.Name.Value, a.word(assign.Value)
-	if slices.Contains(steering, name) {
-		a.opaque("setting " + name)
-	}
-	if assign.Array != nil {
-		a.nested(assign.Array)
-	}
-	if a.variables[name] = value; assign.Append || assign.Array != nil || assign.Index != nil {
-		delete(a.variables, name)
-	}
 }

@@ -1,0 +1,284 @@
+//go:build unix
+
+package shell_test
+
+import (
+	"context"
+	"flag"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/prewind/prewind/internal/scratch"
+	"github.com/prewind/prewind/internal/shell"
+)
+
+var (
+	generated = flag.Int("generated", 150, "how many generated commands to run in each shell")
+	seed      = flag.Uint64("seed", 1, "the seed of the generated commands")
+)
+
+// rules make commands: each «name» becomes one of that rule's lines. No line has an
+// absolute path, a "..", or a variable that may be empty, and HOME is in the scratch
+// folder, so no command can name anything outside it.
+var rules = map[string]string{
+	"line": `
+		«command»
+		«command»
+		«command» «join» «command»
+		cd «folder» «join» «command»
+		«reader» | cd «folder»; «command»
+		v=«value»; «user»
+		for v in «path» «path»; do «user»; done
+		«list» | while read -r v; do «user»; done
+		(«command») «join» «command»
+		if «reader»; then «command»; fi`,
+	"join":    "&&\n&&\n;\n;\n|\n||",
+	"command": "«reader»\n«reader»\n«reader» «redirect»\n«writer»\n«writer»\n«writer»\n«editor»\n«editor»\n«wrapped»",
+	"file":    "a.txt\nb.txt\nc.log\nnew\nd/a.txt\nd/e/a.txt\n'my file'\nmy\\ file\n\"b.txt\"\n~/h.txt\n./a.txt",
+	"folder":  "d\nd/\nd/e\nd/.\nk\nk/\n~/",
+	"glob":    "*.txt\nd/*\n**/*.txt\nd/**/a.txt\nd/**\n?.log\n[ab].txt\n{a,b}.txt\n*.txt(.)\n*",
+	"path":    "«file»\n«file»\n«file»\n«file»\n«folder»\n«glob»",
+	"value":   "«file»\n'a.txt b.txt'\n'*.txt'\n'-o b.txt'\n-i\n$(echo a.txt)",
+	"v":       "$v\n\"$v\"\n${v}\n$v.bak\n$v:r.log\n${v%.txt}.log",
+	"user":    "rm -f «v»\nsort «v» a.txt\nsed «v» s/a/b/ a.txt\ncat «v»\ncp c.log «v»\nmv «v» k\necho x > «v»",
+	"redirect": `
+		«operator» «file»
+		«operator»«file»
+		«operator» «path»
+		> «file» > «file»
+		2>&1
+		<<E > «file»⏎text⏎E⏎true`,
+	"operator": ">\n>\n>>\n>|\n>!\n>>!\n&>\n&>>\n&>|\n>&\n2>\n1<>",
+	"reader": `
+		cat «path»
+		echo text
+		ls «odd» «path»
+		grep -c a «path»
+		sort «sort» «path»
+		uniq «uniq» «path»
+		xxd «xxd» «file»
+		sed «sed» «sed script» «path»
+		awk «awk script» «file»
+		perl «perl» «perl script» «file»
+		find «folder» «test»
+		dd if=«file» status=none`,
+	"odd":  "\n\n\n\n\n\n-v\n-f\n--verb\n--help\n--frobnicate\n--",
+	"sort": "\n-r\n-k1\n-u\n-o «file»\n-ro«file»\n--output=new\n--out=b.txt\n--o b.txt\n\\-o b.txt\n'-o' b.txt",
+	"uniq": "\n-c\n-f 1\n--skip-fields 1\n«file»",
+	"xxd":  "\n-p\n-ps\n-c 8\n-ps «file»\n-cols 8",
+	"sed":  "\n-n\n-n\n-E\n-ne\n-s\n--quiet\n--expression",
+	"sed script": `
+		p
+		'1,2p;$d'
+		s/a/b/g
+		's/[^/]*$//'
+		'/a/{s|a|w|;p}'
+		'$a w b.txt'
+		'y/a/b/;w b.txt'
+		's:a:b:w b.txt'
+		's/[/a]/x/gw b.txt'
+		/a/wb.txt
+		'1e rm b.txt'
+		':a;w b.txt'`,
+	"awk script": `
+		'{print $1}'
+		'NR > 0 {n += NF / 2} END {print n}'
+		'/a|>/ {print ">"}'
+		'{print $1 ";" $2 > "b.txt"}'
+		'{printf "}%s", $1 >> "b.txt"}'
+		'{print 1,⏎2 > "b.txt"}'
+		'{print | "tee b.txt"}'
+		'BEGIN {system("rm b.txt")}'
+		'BEGIN {"rm b.txt" | getline}'`,
+	"perl": "-pe\n-ne\n-lne\n-0777 -pe",
+	"perl script": `
+		s/a/b/
+		's/(a)/$1$1/g; print'
+		'print if /a/'
+		's/a/unlink "b.txt"/e'
+		's/a/@{[unlink "b.txt"]}/'
+		'unlink "b.txt"'`,
+	"editor": `
+		sed «in place» «sed script» «path»
+		sed s/a/b/ «path» «in place»
+		perl «perl in place» -e «perl script» «path»`,
+	"in place":      "-i\n-i.bak\n-ni\n-i -e\n--in-place\n--in\n--in-place=.bak\n-Ei",
+	"perl in place": "-pi\n-0pi\n-0777pi\n-lpi\n-pi.bak\n-i -n",
+	"writer": `
+		rm «odd» «path»
+		rm -rf «path» «path»
+		rm «path» «odd»
+		«transfer» «odd» «path» «path»
+		«transfer» «file» «file»
+		«transfer» «path» «path» «folder»
+		mkdir -p «folder»/x/y
+		touch «odd» «path»
+		echo text | tee «odd» «path»
+		truncate -s 0 «path»
+		dd if=a.txt of=«file»
+		chmod 700 «path»
+		gzip «odd» «path»
+		tar «tar» new.tar «folder»
+		find «folder» «test» «action»`,
+	"transfer": "cp\ncp\nmv\nmv\ncp -R\ncp -a\ncp -b\nmv -f\nmv -T\nmv -t\ncp --rec\ncp --parents",
+	"tar":      "cf\n-czf\n--create --file\n--remove-files -cf",
+	"test":     "\n-type f\n-name '*.txt'\n-iname A.TXT\n! -name a.txt\n-path '*e*'\n-name a.txt -o -name '*.log'",
+	"action":   "-delete\n-exec rm -f {} +\n-exec mv {} {}.bak \\;\n-fprint «file»\n-exec sed -i s/a/b/ {} +",
+	"list":     "find «folder» «test»\nls *.txt\necho «file»\ngrep -rl a d\nfind d | grep txt\nprintf '%s\\n' «path»",
+	"wrapped": `
+		«list» | xargs «tool»
+		«tool» $(«list»)
+		env LC_ALL=C «tool» «path»
+		command «tool» «path»
+		sh -c '«tool» "$1"' _ «path»
+		eval «tool» «path»`,
+	"tool": "rm -f\ncat\nsort\nuniq\ntouch\nsed -i s/a/b/",
+}
+
+func generate(random *rand.Rand, rule string) string {
+	lines := strings.Split(strings.TrimPrefix(rules[rule], "\n\t"), "\n")
+	rest, made := strings.TrimSpace(lines[random.IntN(len(lines))]), ""
+	for {
+		before, after, found := strings.Cut(rest, "«")
+		made += strings.ReplaceAll(before, "⏎", "\n")
+		if !found {
+			return made
+		}
+		rule, rest, _ = strings.Cut(after, "»")
+		made += generate(random, rule)
+	}
+}
+
+// layOut makes a new project and home folder under root.
+func layOut(t *testing.T, root string) {
+	require.NoError(t, scratch.Remove(root))
+	for _, name := range []string{
+		"p/a.txt", "p/b.txt", "p/c.log", "p/a.log", "p/my file", "p/d/a.txt", "p/d/b.txt", "p/d/.hidden",
+		"p/d/e/a.txt", "p/d/e/f/a.txt", "p/k/a.txt", "p/k/d/a.txt", "h/h.txt", "h/a.txt",
+	} {
+		scratch.Write(t, filepath.Join(root, name), "z "+name+"\na\na\n")
+	}
+}
+
+// snapshot is the mode and content of each file under root.
+func snapshot(t *testing.T, root string) map[string]string {
+	files := map[string]string{}
+	require.NoError(t, filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			files[name] = info.Mode().String() + scratch.Read(t, name)
+		}
+		return err
+	}))
+	return files
+}
+
+func changed(before, after map[string]string) (names []string) {
+	either := maps.Clone(before)
+	maps.Copy(either, after)
+	for name := range either {
+		if before[name] != after[name] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// busyboxPath is a PATH with busybox's tools ahead of the system's.
+func busyboxPath(t *testing.T) string {
+	busybox, err := exec.LookPath("busybox")
+	if err != nil {
+		t.Skip("busybox is not installed")
+	}
+	bin := scratch.Dir(t)
+	for tool := range strings.FieldsSeq("awk cp dd find grep gzip mv rm sed sort tar tee touch uniq xargs xxd") {
+		require.NoError(t, os.Symlink(busybox, filepath.Join(bin, tool)))
+	}
+	return bin + ":/usr/bin:/bin"
+}
+
+// TestGeneratedCommands runs commands for real, and holds the analysis to what they changed.
+func TestGeneratedCommands(t *testing.T) {
+	t.Run("bash", func(t *testing.T) { runGenerated(t, 0, "/usr/bin:/bin", "bash", "--norc") })
+	t.Run("zsh", func(t *testing.T) { runGenerated(t, 1, "/usr/bin:/bin", "zsh", "-f") })
+	t.Run("busybox", func(t *testing.T) { runGenerated(t, 2, busyboxPath(t), "bash", "--norc") })
+}
+
+func runGenerated(t *testing.T, stream uint64, path, name, noSettings string) {
+	if _, err := exec.LookPath(name); err != nil {
+		t.Skip(name, "is not installed")
+	}
+	root := filepath.Join(scratch.Dir(t), "root")
+	if strings.ContainsAny(root, " \t\n*?[\\'\"") {
+		t.Skip("a command could split the scratch folder's path into others")
+	}
+	setting := shell.Setting{Folder: root + "/p", Home: root + "/h"}
+	random, counts := rand.New(rand.NewPCG(*seed, stream)), map[string]int{}
+	layOut(t, root)
+	before := snapshot(t, root)
+	for range *generated {
+		line := generate(random, "line")
+		effects := shell.Analyze(line, setting)
+		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+		// The limit on file size stops a command that feeds on its own output.
+		command := exec.CommandContext(ctx, name, noSettings, "-c", "ulimit -f 64\n"+line+"\nwait")
+		command.Dir, command.Env = setting.Folder, []string{"PATH=" + path, "HOME=" + setting.Home, "LC_ALL=C"}
+		_, _ = command.CombinedOutput() // many fail, and may still change something
+		cancel()
+		names := changed(before, snapshot(t, root))
+		for _, name := range names {
+			if !accountsFor(effects, name) {
+				t.Errorf("%s, taken for %s, changed %s", line, class(effects), strings.TrimPrefix(name, root))
+				break
+			}
+		}
+		counts[class(effects)]++
+		if slices.ContainsFunc(names, func(name string) bool { return !covers(effects, name) && !mentions(effects, name) }) {
+			counts["changed a file that is not named"]++
+			t.Logf("%q changed a file that is not named: %v", line, effects.Opaque)
+		}
+		if len(names) > 0 {
+			counts["changed a file"]++
+		}
+		layOut(t, root)
+	}
+	t.Log(counts)
+}
+
+func class(effects shell.Effects) string {
+	switch {
+	case effects.ReadOnly():
+		return "read-only"
+	case effects.Complete:
+		return "complete"
+	case len(effects.Opaque) > 0:
+		return "opaque"
+	}
+	return "followed"
+}
+
+// accountsFor reports whether some effects allow for a change to a file.
+func accountsFor(effects shell.Effects, name string) bool {
+	return len(effects.Opaque) > 0 || covers(effects, name)
+}
+
+func covers(effects shell.Effects, name string) bool {
+	return slices.ContainsFunc(effects.Changes, func(c shell.Change) bool { return c.Covers(name) })
+}
+
+func mentions(effects shell.Effects, name string) bool {
+	return slices.ContainsFunc(effects.Mentions, func(p shell.Pattern) bool { return p.Covers(name, true) })
+}
