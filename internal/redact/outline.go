@@ -80,7 +80,7 @@ func (o *outline) take(t token) {
 	keep := true
 	switch {
 	case t.kind == private:
-		keep = false
+		keep, o.expected, o.redirected = false, nothingHarmless, false
 	case t.kind == separator:
 		o.expected, o.redirected = aProgram, false
 		if t.text == ")" {
@@ -146,7 +146,7 @@ const longestRun = 24
 // isPath reports whether a word is a plain path or glob, bare or in quotes.
 func isPath(word string) bool {
 	marks := "/._-+~*"
-	if len(word) > 2 && strings.Contains(`"'`, word[:1]) && word[len(word)-1] == word[0] {
+	if len(word) > 2 && strings.ContainsAny(word[:1], `"'`) && word[len(word)-1] == word[0] {
 		word, marks = word[1:len(word)-1], marks+" "
 	}
 	if len(word) > 2 && word[1:3] == ":/" { // a drive

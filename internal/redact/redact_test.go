@@ -33,6 +33,7 @@ func TestOutlineKeepsNoSecret(t *testing.T) {
 }
 
 var outlines = [][2]string{
+	{"cat <<E a b", "cat …"},
 	{"rm -rf build/ && mv a.json 'my file'", "rm -rf build/ && mv a.json 'my file'"},
 	{"grep -v old ~/.zshrc > ~/.zshrc", "grep … > ~/.zshrc"},
 	{"CI=1 npm test -- -u 2>&1 | tail -n 5", "… npm test … 2>&1 | tail -n 5"},
