@@ -27,7 +27,7 @@ func tar(c *call) {
 				options, rest = append(options, rest[0]), rest[1:]
 			}
 		}
-		c.arguments = append(options, rest...)
+		c.arguments = slices.Concat(options, rest)
 	}
 	c.follow(knows(tarMode, tarFlags, tarValued))
 }
@@ -47,14 +47,15 @@ func tarMode(c *call) {
 		}
 	case c.has("-x --extract --get") && !c.has("-O --to-stdout"):
 		strip, _ := strconv.Atoi(string(c.value("--strip-components", "0")))
-		c.unpack(Change{Kind: Replace, Careful: c.has("-k --keep-old-files --skip-old-files")}, Listing{Format: "tar", Strip: strip}, archive, folder, c.operands)
+		change := Change{Kind: Replace, Careful: c.has("-k --keep-old-files --skip-old-files")}
+		c.unpack(change, Listing{Format: "tar", Strip: strip}, archive, folder, c.operands)
 	}
 }
 
 // unpack records the files that come out of an archive, or the named ones of them.
 func (c *call) unpack(change Change, listing Listing, archive, folder Pattern, members []Pattern) {
 	change.Tree, change.Maybe = true, true
-	if len(members) > 0 && listing.Strip == 0 && !slices.ContainsFunc(members, func(p Pattern) bool { return strings.Contains(string(p), "*") }) {
+	if len(members) > 0 && listing.Strip == 0 && !anyContains(members, "*") {
 		c.within(folder, func() { c.each(change, members...) })
 		return
 	}
@@ -79,7 +80,8 @@ func unzip(c *call) {
 		members = nil
 	}
 	if c.has("-j") {
-		c.each(Change{Kind: Replace, Maybe: true, Careful: !c.has("-o")}, c.value("-d", ".")+"/*", c.value("-d", ".")+"/.*")
+		folder := c.value("-d", ".")
+		c.each(Change{Kind: Replace, Maybe: true, Careful: !c.has("-o")}, folder+"/*", folder+"/.*")
 		return
 	}
 	c.unpack(Change{Kind: Replace, Careful: !c.has("-o")}, listing, c.operands[0], c.value("-d", "."), members)

@@ -3,6 +3,7 @@ package shell
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -96,6 +97,10 @@ func (c *call) giveUp() {
 		c.opaque(c.name)
 		c.mention(slices.Concat(c.arguments, c.exported, c.in.paths))
 	}
+}
+
+func anyContains(words []Pattern, text string) bool {
+	return slices.ContainsFunc(words, func(word Pattern) bool { return strings.Contains(string(word), text) })
 }
 
 func orHere(paths []Pattern) []Pattern {

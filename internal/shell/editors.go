@@ -129,7 +129,13 @@ func prettier(c *call) {
 // those of its own language.
 func (c *call) format(paths []Pattern) {
 	c.each(Change{Kind: Edit, Maybe: true}, paths...)
-	ending := map[string]Pattern{"gofmt": ".go", "goimports": ".go", "gofumpt": ".go", "black": ".py", "isort": ".py"}[c.name]
+	var ending Pattern
+	switch {
+	case listed("gofmt goimports gofumpt", c.name):
+		ending = ".go"
+	case listed("black isort", c.name):
+		ending = ".py"
+	}
 	for _, name := range paths {
 		if ending != "" && !strings.HasSuffix(string(name), string(ending)) {
 			c.each(Change{Kind: Edit, Maybe: true}, name+"/**/*"+ending)
@@ -155,13 +161,16 @@ func patch(c *call) {
 		if err != nil {
 			strip = -1 // only each file's own name is used
 		}
-		c.within(c.value("-d --directory", "."), func() { c.applyPatch(c.values("-i --input"), strip, c.has("-b --backup")) })
+		c.within(c.value("-d --directory", "."), func() {
+			c.applyPatch(c.values("-i --input"), strip, c.has("-b --backup"))
+		})
 	}
 }
 
 // applyPatch records the files that patches change. With no file, the patch is the input.
 func (c *call) applyPatch(files []Pattern, strip int, careful bool) {
-	change := Change{Kind: Write, Tree: true, Maybe: true, Careful: careful, Listing: Listing{Format: "patch", Strip: strip}}
+	change := Change{Kind: Write, Tree: true, Maybe: true, Careful: careful}
+	change.Listing = Listing{Format: "patch", Strip: strip}
 	switch {
 	case len(files) > 0:
 	case c.in.patches != nil:

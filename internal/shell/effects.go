@@ -133,7 +133,8 @@ func (c Change) Creates(name string) bool {
 	case Touch, Append, Write, Replace:
 		return c.Path.Covers(name, c.Tree)
 	case Copy, Move, HardLink, Symlink:
-		return c.Path.Covers(name, c.Tree) || c.Into && c.Path.Join(Pattern(path.Base(string(c.From)))).Covers(name, c.Tree)
+		inside := c.Path.Join(Pattern(path.Base(string(c.From))))
+		return c.Path.Covers(name, c.Tree) || c.Into && inside.Covers(name, c.Tree)
 	default:
 		return false
 	}
@@ -176,7 +177,8 @@ func (p Pattern) Literal() (text string, exact bool) {
 	for i := 0; i < len(p); i++ {
 		if p[i] == '\\' && i+1 < len(p) {
 			i++
-		} else if p[i] == '*' || p[i] == '?' || p[i] == unknown[0] || p[i] == '[' && strings.Contains(string(p[i:]), "]") {
+		} else if p[i] == '*' || p[i] == '?' || p[i] == unknown[0] ||
+			p[i] == '[' && strings.Contains(string(p[i:]), "]") {
 			exact = false
 		}
 		plain = append(plain, p[i])

@@ -207,6 +207,7 @@ func TestChangesSayTooMuch(t *testing.T) {
 		{"find . -path '*/a/*' -delete", "remove **?"},
 		{"find . -type f -not -path './.git/*' -delete", "remove **?"},
 		{"find d -mtime +1 -exec rm {} +", "remove d/**?"},
+		{`find d | while read -r f; do rm "$f.bak"; done`, "remove d/**/*.bak, remove d.bak"},
 		{"find d | grep a | xargs rm", "remove d/**?"},
 		{"x=$(find d -regex a); rm $x e", "remove d/**?, remove e"},
 	} {

@@ -45,7 +45,8 @@ func transfer(c *call) {
 		c.each(Change{Kind: Write, Tree: true}, target)
 		return
 	}
-	change := Change{Kind: Copy, Tree: c.has("-r -R -a --recursive --archive"), Careful: c.has("-n -i -b --no-clobber --interactive --backup")}
+	change := Change{Kind: Copy, Tree: c.has("-r -R -a --recursive --archive")}
+	change.Careful = c.has("-n -i -b --no-clobber --interactive --backup")
 	switch c.name {
 	case "mv":
 		change.Kind, change.Tree = Move, true
@@ -60,7 +61,8 @@ func transfer(c *call) {
 	}
 	for _, source := range sources {
 		source = c.portable(source)
-		change.From, change.Into = source, !c.has("-T --no-target-directory") && !strings.HasSuffix(string(source), "/.")
+		change.From = source
+		change.Into = !c.has("-T --no-target-directory") && !strings.HasSuffix(string(source), "/.")
 		if text, exact := source.Literal(); change.Kind == Symlink && exact {
 			change.Target = text
 			if c.has("-r --relative") {
@@ -101,7 +103,7 @@ const rsyncFlags = "-a -b -c -g -h -i -l -n -o -p -P -q -r -t -u -v -z --archive
 	"--info --itemize-changes --list-only --progress --quiet --recursive --remove-source-files --stats --verbose"
 
 func rsync(c *call) {
-	if slices.ContainsFunc(c.operands, func(p Pattern) bool { return strings.Contains(string(p), ":") }) {
+	if anyContains(c.operands, ":") {
 		c.giveUp()
 		return
 	}
@@ -111,7 +113,8 @@ func rsync(c *call) {
 	sources, target := c.operands[:max(len(c.operands)-1, 1)], c.operands[len(c.operands)-1]
 	deletes := slices.ContainsFunc(c.options, func(o option) bool { return strings.HasPrefix(o.name, "--del") })
 	for _, source := range sources {
-		change := Change{Kind: Copy, From: source, Tree: true, Into: !strings.HasSuffix(string(source), "/"), Careful: c.has("-b --backup --ignore-existing")}
+		change := Change{Kind: Copy, From: source, Tree: true, Into: !strings.HasSuffix(string(source), "/")}
+		change.Careful = c.has("-b --backup --ignore-existing")
 		made := target
 		if change.Into {
 			made += "/" + Pattern(path.Base(string(source)))

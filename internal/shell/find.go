@@ -50,7 +50,8 @@ func (c *call) findActions(roots, expression []Pattern) (tests []string, prints 
 		taken := 0
 		switch {
 		case primary == "-delete":
-			c.each(Change{Kind: Remove, Maybe: true, Careful: slices.Contains(tests, "-empty")}, c.found(roots, tests)...)
+			change := Change{Kind: Remove, Maybe: true, Careful: slices.Contains(tests, "-empty")}
+			c.each(change, c.found(roots, tests)...)
 		case listed("-exec -ok -execdir -okdir", primary):
 			taken = c.findExec(primary, rest, c.found(roots, tests))
 			tests, prints = append(tests, primary), false

@@ -112,7 +112,8 @@ var (
 )
 
 func (c *call) dropRef(ref, instead string, careful bool) {
-	c.each(Change{Kind: DropRef, Ref: ref, NewRef: instead, Careful: careful || c.merged || strings.Contains(ref+instead, unknown)}, whole)
+	careful = careful || c.merged || strings.Contains(ref+instead, unknown)
+	c.each(Change{Kind: DropRef, Ref: ref, NewRef: instead, Careful: careful}, whole)
 }
 
 func gitVerb(c *call, verb string) {
@@ -170,7 +171,8 @@ func gitWrite(c *call, verb string) {
 		}
 	case verb == "mv" && len(c.operands) > 1:
 		for _, source := range c.operands[:len(c.operands)-1] {
-			c.each(Change{Kind: Move, From: source, Tree: true, Into: true, Careful: !c.has("-f --force")}, c.operands[len(c.operands)-1])
+			move := Change{Kind: Move, From: source, Tree: true, Into: true, Careful: !c.has("-f --force")}
+			c.each(move, c.operands[len(c.operands)-1])
 		}
 	case verb == "apply":
 		gitApply(c)
@@ -195,7 +197,7 @@ func gitWrite(c *call, verb string) {
 		if !c.has("-n --dry-run") {
 			c.external("git push")
 		}
-	case verb == "fetch" && !slices.ContainsFunc(c.operands, func(p Pattern) bool { return strings.Contains(string(p), ":") }):
+	case verb == "fetch" && !anyContains(c.operands, ":"):
 	case listed("init remote config", verb), verb == "worktree" && c.operand(0) == "prune": // they change no work
 	default:
 		c.giveUp()
@@ -253,7 +255,8 @@ func gitRead(c *call, verb string) {
 		c.out.paths, c.out.files = c.approximate(under(pathspecs(orHere(paths)))), Tracked
 	case verb == "diff" || verb == "show":
 		// Without "--", an operand with a dot or a slash in it is most likely a path.
-		if paths == nil && len(c.operands) == 1 && strings.Contains(c.operand(0), ".") && !strings.Contains(c.operand(0), "..") && strings.Contains(c.operand(0), "/") {
+		likeFile := anyContains(c.operands, ".") && anyContains(c.operands, "/") && !anyContains(c.operands, "..")
+		if paths == nil && len(c.operands) == 1 && likeFile {
 			paths = c.operands
 		}
 		for _, name := range orWhole(paths) {
@@ -387,7 +390,8 @@ func gitApply(c *call) {
 		c.each(unstages, whole)
 	default:
 		// A patch's paths are from the top, but its file is from here.
-		files, first := slices.DeleteFunc(slices.Clone(c.operands), func(p Pattern) bool { return p == "-" }), len(c.Changes)
+		files := slices.DeleteFunc(slices.Clone(c.operands), func(p Pattern) bool { return p == "-" })
+		first := len(c.Changes)
 		c.applyPatch(files, strip, false)
 		for i, change := range c.Changes[first:] {
 			if change.Listing.Format != "" {

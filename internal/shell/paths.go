@@ -19,6 +19,26 @@ func (a *analysis) change(by string, c Change) {
 	c.Maybe = c.Maybe || a.maybe
 	c.Guess = c.Guess || a.guess || a.isApproximate(c.Path) || a.isApproximate(c.From)
 	c.Path, c.From = a.portable(c.Path), a.portable(c.From)
+	for _, from := range suffixed(c.From) {
+		for _, name := range suffixed(c.Path) {
+			each := c
+			each.From, each.Path = from, name
+			a.record(by, each)
+		}
+	}
+}
+
+// suffixed spells out "d/**.bak", which is what becomes of "$f.bak" when f is d or any path in it.
+func suffixed(name Pattern) []Pattern {
+	folder, suffix, ok := strings.Cut(string(name), "/**")
+	if !ok || suffix == "" || suffix[0] == '/' {
+		return []Pattern{name}
+	}
+	return []Pattern{Pattern(folder + "/**/*" + suffix), Pattern(folder + suffix)}
+}
+
+// record adds a change as it is in each folder that the shell may be in.
+func (a *analysis) record(by string, c Change) {
 	relative := c.Path[0] != '/' || c.From != "" && c.From[0] != '/'
 	for i, folder := range append([]Pattern{a.folder}, a.strays...) {
 		placed := c
@@ -27,9 +47,9 @@ func (a *analysis) change(by string, c Change) {
 			placed.From = folder.Join(c.From)
 		}
 		name := string(placed.Path)
-		worked := (c.Path + c.From + placed.Path + placed.From).hasUnknown()
+		computed := (c.Path + c.From + placed.Path + placed.From).hasUnknown()
 		switch {
-		case worked && c.Kind != Preserve:
+		case computed && c.Kind != Preserve:
 			a.opaque(by + " on a path that is worked out as it runs")
 			a.mentionPath(c.Path, maxMentions)
 			a.mentionPath(c.From, maxMentions)

@@ -98,9 +98,11 @@ func lookup(name string) program {
 	case "mv":
 		return knows(transfer, transferFlags, "-t --target-directory")
 	case "ln":
-		return knows(transfer, transferFlags+" -h -r -s --symbolic --relative --no-dereference", "-t --target-directory")
+		return knows(transfer, transferFlags+" -h -r -s --symbolic --relative --no-dereference",
+			"-t --target-directory")
 	case "install":
-		return knows(transfer, "-b -c -d -D -p -T -v --directory", "-t -m -o -g --target-directory --mode --owner --group")
+		return knows(transfer, "-b -c -d -D -p -T -v --directory",
+			"-t -m -o -g --target-directory --mode --owner --group")
 	case "rsync":
 		return knows(rsync, rsyncFlags, "--exclude --include --exclude-from --chmod")
 	case "mkdir":
@@ -125,7 +127,8 @@ func lookup(name string) program {
 		return knows(grep, ripgrepFlags, ripgrepValued)
 	case "sort":
 		return knows(sorter, "-b -c -C -d -f -g -h -i -m -M -n -r -R -s -u -V -z --check --ignore-case --numeric-sort "+
-			"--human-numeric-sort --reverse --stable --unique --version-sort", "-k -o -S -t --key --field-separator --output")
+			"--human-numeric-sort --reverse --stable --unique --version-sort",
+			"-k -o -S -t --key --field-separator --output")
 	case "shuf":
 		return knows(sorter, "-e -r -z", "-i -n -o --output")
 	case "iconv":
@@ -133,8 +136,8 @@ func lookup(name string) program {
 	case "base64":
 		return knows(output, "-d -D -i --decode", "-b -w -o --wrap --output")
 	case "tree":
-		return knows(output, "-a -C -d -D -f -F -h -i -J -l -n -p -s -t --dirsfirst --du --gitignore --noreport --prune",
-			"-I -L -P -o --charset --filelimit")
+		return knows(output, "-a -C -d -D -f -F -h -i -J -l -n -p -s -t "+
+			"--dirsfirst --du --gitignore --noreport --prune", "-I -L -P -o --charset --filelimit")
 	case "uniq":
 		return knows(secondIsOutput, "-c -d -D -i -u -z --count --repeated --unique", "-f -s -w").inOrder()
 	case "xxd":
@@ -187,7 +190,8 @@ func lookup(name string) program {
 	case "zip":
 		return knows(zip, "-# -j -m -q -r -u -v -x -X -y --move", "")
 	case "gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz":
-		return knows(compress, "-# -c -d -f -k -l -n -q -r -t -v --decompress --force --keep --list --stdout --test", "")
+		return knows(compress, "-# -c -d -f -k -l -n -q -r -t -v "+
+			"--decompress --force --keep --list --stdout --test", "")
 
 	// Tools with subcommands, and the network.
 	case "git":

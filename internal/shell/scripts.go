@@ -123,7 +123,8 @@ func (s *scanner) sedCommand() bool {
 		}
 		s.span(digits + "gpiImM")
 	case command == "y" && s.accept("/"):
-		if !s.plainUntil("/", "\n[") || !s.plainUntil("/", "\n[") {
+		from, to := s.plainUntil("/", "\n["), s.plainUntil("/", "\n[")
+		if !from || !to {
 			return false
 		}
 	default:
@@ -230,7 +231,8 @@ func (s *scanner) perlStatement() bool {
 	switch word := s.span(nameBytes); {
 	case word == "s" && s.at("/|#,:!%~"):
 		delimiter := s.advance(1)
-		if !s.perlText(delimiter) || !s.perlText(delimiter) {
+		pattern, replacement := s.perlText(delimiter), s.perlText(delimiter)
+		if !pattern || !replacement {
 			return false
 		}
 		s.span("gimsx")
