@@ -15,6 +15,7 @@ import (
 	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/transcript"
 )
 
@@ -45,7 +46,8 @@ func (s *Session) Timeline(ctx context.Context) (_ coverage.Timeline, warnings [
 		warnings = append(warnings, "could not read the floor: "+err.Error())
 	}
 	for _, state := range saved {
-		paths = append(paths, state.Paths()...)
+		listed, _ := s.floor.Paths(state) // a state that cannot be read describes nothing
+		paths = append(paths, listed...)
 	}
 	start := s.tree.prompts[0].Time
 	paths = append(paths, recent(ctx, s.Folder, start, destinations)...)
@@ -62,7 +64,7 @@ func (s *Session) Timeline(ctx context.Context) (_ coverage.Timeline, warnings [
 		edited[act.Path] = true
 	}
 	evidence.Paths = slices.DeleteFunc(evidence.Paths, func(name string) bool {
-		return evidence.Ignored[name] && gitfloor.Regenerable(name, false) && !edited[name]
+		return evidence.Ignored[name] && scan.LooksLikeOutput(name, false) && !edited[name]
 	})
 	if evidence.Floors, err = s.floor.Describe(ctx, saved, evidence.Paths); err != nil {
 		warnings = append(warnings, "could not read the floor: "+err.Error())
@@ -93,7 +95,7 @@ func recent(ctx context.Context, folder string, since time.Time, destinations []
 		}
 		mutex.Unlock()
 		if entry.Name() == ".git" || entry.IsDir() {
-			return entry.Name() != ".git" && !gitfloor.Regenerable(name, true)
+			return entry.Name() != ".git" && !scan.LooksLikeOutput(name, true)
 		}
 		if info, err := entry.Info(); wanted || err == nil && info.ModTime().After(since) {
 			mutex.Lock()

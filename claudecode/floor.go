@@ -8,13 +8,15 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/writer"
 )
 
 // savedStates are the states that the floor saved at the session's prompts, by
 // prompt id.
 func (s *Session) savedStates(ctx context.Context) (map[string]gitfloor.State, error) {
-	states, err := s.floor.States(ctx, s.Folder)
+	states, _, err := s.floor.States(ctx, s.Folder)
 	states = slices.DeleteFunc(states, func(state gitfloor.State) bool { return state.Occasion != gitfloor.AtPrompt })
 	byHookID := map[string]gitfloor.State{}
 	for _, state := range states { // the oldest wins, since a mid-turn message repeats its turn's id
@@ -43,39 +45,52 @@ func (s *Session) savedStates(ctx context.Context) (map[string]gitfloor.State, e
 // back as it was at a prompt, whoever changed it. It uses the state that the floor
 // saved then, which it also returns, and Claude Code's backups for the rest.
 func (s *Session) PlanFullRestore(ctx context.Context, prompt checkpoint.Prompt, paths []string) (gitfloor.Plan, *gitfloor.State, error) {
-	plan := gitfloor.Plan{Project: gitfloor.Project(s.Folder)}
 	saved, err := s.savedStates(ctx)
-	state, floored := saved[prompt.ID]
-	if floored {
-		plan, err = s.floor.Plan(ctx, state, gitfloor.Options{Paths: paths, FilesOnly: true})
+	if err != nil {
+		return gitfloor.Plan{}, nil, err
 	}
+	wanted, problems := s.fromBackups(prompt, paths)
+	state, floored := saved[prompt.ID]
+	if !floored {
+		plan := gitfloor.NewPlan(gitfloor.Project(s.Folder), wanted, paths)
+		plan.Problems = append(plan.Problems, problems...)
+		return plan, nil, nil
+	}
+	plan, err := s.floor.Plan(ctx, state, gitfloor.Options{Paths: paths, FilesOnly: true, Also: wanted})
+	for _, problem := range problems {
+		if !host.Within(state.Project, problem.Path) {
+			plan.Problems = append(plan.Problems, problem)
+		}
+	}
+	return plan, &state, err
+}
+
+// fromBackups says what Claude Code's backups have for a prompt, at some paths or at all.
+func (s *Session) fromBackups(prompt checkpoint.Prompt, paths []string) (wanted map[string]history.File, problems []history.Problem) {
+	wanted = map[string]history.File{}
 	targets, _ := s.State.Targets(prompt.ID)
 	for _, target := range targets {
-		if floored && state.Accounts(target.Path) || len(paths) > 0 && !slices.ContainsFunc(paths, func(p string) bool { return host.Within(host.Own(p), host.Own(target.Path)) }) {
+		name := host.Spelt(target.Path)
+		if len(paths) > 0 && !slices.ContainsFunc(paths, func(p string) bool { return host.Within(host.Spelt(p), name) }) {
 			continue
 		}
-		now, _ := s.State.Disk().Lstat(target.Path)
 		problem := ""
-		switch backup := s.State.Backup(target.Backup); {
+		switch backup, _ := writer.Read(path.Join(host.Path("", s.backups), target.Backup)); {
 		case target.Failed:
 			problem = "Claude Code could not back it up at that prompt"
 		case target.RealParent != "" && host.Real(path.Dir(target.Path)) != target.RealParent:
 			problem = "its folder leads somewhere else than it did"
 		case target.Backup == "":
-			if now.Node.Kind == checkpoint.File || now.Node.Kind == checkpoint.Symlink {
-				plan = plan.WithCopy(target.Path, "")
-			}
-		case !backup.Readable():
+			wanted[name] = history.File{}
+		case !s.State.Backup(target.Backup).Readable():
 			problem = "Claude Code's backup of it is gone"
-		case !backup.Holds(now.Node) || backup.Mode != now.Node.Mode:
-			plan = plan.WithCopy(target.Path, path.Join(host.Path("", s.backups), target.Backup))
+		default:
+			backup.Owner = nil
+			wanted[name] = backup
 		}
 		if problem != "" {
-			plan.Problems = append(plan.Problems, gitfloor.Problem{Path: target.Path, Reason: problem})
+			problems = append(problems, history.Problem{Path: target.Path, Reason: problem})
 		}
 	}
-	if !floored {
-		return plan, nil, err
-	}
-	return plan, &state, err
+	return wanted, problems
 }

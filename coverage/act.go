@@ -75,7 +75,7 @@ func (n *inference) act(act Act) {
 		n.suspects = append(n.suspects, act)
 	}
 	for _, change := range effects.Changes {
-		if !change.Stray {
+		if !change.Stray && (!change.Guess || change.From == "") {
 			n.change(act, change, effects.Strict && !act.Failed && !change.Maybe)
 		}
 	}

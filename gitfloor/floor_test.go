@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -54,7 +53,7 @@ type site struct {
 func newSite(t testing.TB, setup string) site {
 	home := scratch.Isolate(t)
 	require.NoError(t, os.MkdirAll(home+"/work/project", 0o755))
-	s := site{t, gitfloor.Store{Dir: home + "/floor", Limits: gitfloor.DefaultLimits()}, home, home + "/work/project"}
+	s := site{t, gitfloor.Store{Dir: home + "/floor"}, home, home + "/work/project"}
 	s.sh(setup)
 	return s
 }
@@ -72,15 +71,56 @@ func (s site) save(paths ...string) gitfloor.State {
 }
 
 func (s site) plan(id string, paths ...string) gitfloor.Plan {
-	state, err := s.Find(s.Context(), id)
+	state, err := s.Find(s.Context(), s.project, id)
 	require.NoError(s, err)
 	plan, err := s.Plan(s.Context(), state, gitfloor.Options{Paths: paths})
 	require.NoError(s, err)
 	return plan
 }
 
-func (s site) restore(id string, paths ...string) (undo string) {
-	plan := s.plan(id, paths...)
+func (s site) restore(id string, paths ...string) (undo string) { return s.apply(s.plan(id, paths...)) }
+
+func (s site) latest(paths ...string) gitfloor.Plan {
+	_, plan, err := s.Latest(s.Context(), s.project, gitfloor.Options{Paths: paths})
+	require.NoError(s, err)
+	return plan
+}
+
+func (s site) undo() {
+	_, plan, err := s.PlanUndo(s.Context(), s.project)
+	require.NoError(s, err)
+	s.apply(plan)
+}
+
+func (s site) states() []gitfloor.State {
+	states, damaged, err := s.States(s.Context(), s.project)
+	require.NoError(s, err)
+	require.Empty(s, damaged)
+	return states
+}
+
+// inStore runs git on the store.
+func (s site) inStore(arguments string) string {
+	return scratch.Shell(s, s.GitDir(), "git --git-dir=. "+arguments)
+}
+
+// saved lists the files that a state has the contents of, from the project.
+func (s site) saved(state *gitfloor.State) (names []string) {
+	for name := range strings.SplitSeq(s.inStore("ls-tree -rz --name-only floor/"+state.ID), "\x00") {
+		if name, ok := strings.CutPrefix(name, "files"); ok {
+			names = append(names, strings.TrimPrefix(name, s.project+"/"))
+		}
+	}
+	return names
+}
+
+// at is the same store, used from another folder.
+func (s site) at(folder string) site {
+	s.project = folder
+	return s
+}
+
+func (s site) apply(plan gitfloor.Plan) (undo string) {
 	require.Empty(s, plan.Problems)
 	state, problems, err := s.Apply(s.Context(), plan, "")
 	require.NoError(s, err)
@@ -128,20 +168,21 @@ func TestLossesAreBlockedOrBroughtBack(t *testing.T) {
 		t.Run(command, func(t *testing.T) {
 			s := newSite(t, fixture)
 			everything, files, inGit := s.files(true), s.files(false), s.inGit()
-			if lost := s.guard(command, gitfloor.Block).Lost; !strings.HasPrefix(command, "cd nowhere") {
-				assert.Equal(t, blocked, len(lost) > 0, lost)
-			}
+			lost := s.guard(command, gitfloor.Block).Lost
+			assert.Equal(t, blocked, len(lost) > 0, lost)
 			decision := s.guard(command, gitfloor.Save)
 			require.Empty(t, decision.Unsaved)
 			require.Equal(t, everything, s.files(true), "saving changed the tree or the repository")
 			s.sh(command)
 			spoilt := s.files(false)
 
-			undo := s.restore(decision.State.ID)
+			spoiltInGit := s.sh("git ls-files --stage; git rev-parse HEAD")
+			s.restore(decision.State.ID)
 			assert.Equal(t, files, s.files(false))
 			assert.Equal(t, inGit, s.inGit())
-			s.restore(undo)
+			s.undo()
 			assert.Equal(t, spoilt, s.files(false), "the undo")
+			assert.Equal(t, spoiltInGit, s.sh("git ls-files --stage; git rev-parse HEAD"), "the undo")
 			scratch.Shell(t, s.GitDir(), "git --git-dir=. fsck --strict --no-dangling")
 		})
 	}
@@ -152,7 +193,7 @@ func TestHarmlessCommandsAreNotBlocked(t *testing.T) {
 	for _, command := range []string{
 		"rm src/clean.go src/staged.go", "rm -rf build x.log", "rm twin1 link", "echo more >> .env", "mv drafts old", "cp .env a && rm .env",
 		"tar czf d.tgz drafts && rm -r drafts", "git add -A && git commit -m x && rm -r drafts", "git stash -u", "git branch -d side", "git reset HEAD^",
-		"git checkout side", "chmod -R go-w .", "git checkout -- docs/a.md", "echo new > new.txt; rm new.txt", "make clean",
+		"git checkout side", "cd drafts; rm -f .env", "chmod -R go-w .", "git checkout -- docs/a.md", "echo new > new.txt; rm new.txt", "make clean",
 		"mkdir old && mv .env old/ && mv twin1 old/", "git merge side && git branch -D side", "git stash apply && git stash drop",
 		"find . -iname '*.PYC' -o -name '*.pyo' | xargs rm -f", "gofmt -w drafts", "echo new > ../outside",
 	} {
@@ -179,9 +220,9 @@ func TestWhatCannotBeSavedIsNamed(t *testing.T) {
 	}
 	// What was not saved is not taken for absent, and what cannot be saved is not replaced.
 	state := s.save()
-	s.sh("cp large .env")
+	s.sh("head -c 5000 /dev/urandom > .env; rm twin1")
 	plan := s.plan(state.ID)
-	require.Len(t, plan.Files, 1)
+	require.Len(t, plan.Changes, 2)
 	_, problems, err := s.Apply(t.Context(), plan, "")
 	require.NoError(t, err)
 	require.Len(t, problems, 1)
@@ -202,9 +243,8 @@ func TestARestoreNeverWritesThroughALink(t *testing.T) {
 	s := newSite(t, "mkdir d ../other; echo mine | tee a b d/c > /dev/null; echo theirs | tee ../other/a ../other/b ../other/c")
 	whole, one := s.save(), s.save(s.project+"/d/c")
 	s.sh("ln -sf ../other/a a; ln -f ../other/b b; rm -r d; ln -s ../other d")
-	_, problems, err := s.Apply(t.Context(), s.plan(one.ID), "")
-	require.NoError(t, err)
-	assert.Len(t, problems, 1)
+	assert.Contains(t, fmt.Sprint(s.plan(one.ID).Problems), "symlink")
+	assert.True(t, s.plan(one.ID).Empty())
 	linked, undo := s.files(false), s.restore(whole.ID)
 	assert.Equal(t, "mine\nmine\nmine\ntheirs\ntheirs\ntheirs\n", s.sh("cat a b d/c ../other/*"))
 	s.restore(undo)
@@ -236,14 +276,14 @@ func TestFilesOfAnAbsorbedRepositoryStay(t *testing.T) {
 	s := newSite(t, fixture)
 	state := s.save()
 	s.sh("rm -rf nested/.git; git add nested; git commit -qm absorbed")
-	for _, change := range s.plan(state.ID).Files {
+	for _, change := range s.plan(state.ID).Changes {
 		assert.NotContains(t, change.Path, "/nested/")
 	}
 }
 
 func TestOutsideARepositoryOnlyCachesAreLeftOut(t *testing.T) {
 	s := newSite(t, "mkdir -p p/build p/node_modules; echo x > p/build/a; echo x > p/node_modules/b")
-	assert.Equal(t, []string{s.project + "/p/build/a"}, s.guard("rm -r p", gitfloor.Save).State.Paths())
+	assert.Equal(t, []string{"p/build/a"}, s.saved(s.guard("rm -r p", gitfloor.Save).State))
 }
 
 func TestOddNames(t *testing.T) {
@@ -259,56 +299,11 @@ func TestOddNames(t *testing.T) {
 	assert.Equal(t, files, s.files(false))
 }
 
-func TestForgetReallyErases(t *testing.T) {
-	s := newSite(t, fixture)
-	s.save()
-	s.sh("cp .env copy; echo newer secret > .env; git add -f .env")
-	state := s.save()
-	scratch.Shell(t, s.GitDir(), "git --git-dir=. gc -q")
-	everything := func() string {
-		return scratch.Shell(t, s.GitDir(), "git --git-dir=. cat-file --batch-all-objects --batch")
-	}
-	require.Contains(t, everything(), "secret")
-
-	forgotten, err := s.Forget(t.Context(), s.project+"/.env")
-	require.NoError(t, err)
-	assert.Equal(t, gitfloor.Forgotten{Versions: 2, Copies: []string{s.project + "/copy"}}, forgotten)
-	assert.NotContains(t, everything(), "secret")
-
-	s.sh("rm drafts/raw")
-	plan := s.plan(state.ID)
-	require.Len(t, plan.Files, 1, "the rest is kept, and a forgotten file is not taken for absent")
-	assert.Equal(t, s.project+"/drafts/raw", plan.Files[0].Path)
-}
-
-func TestPruning(t *testing.T) {
-	s := newSite(t, "true")
-	var last gitfloor.State
-	for range 8 {
-		s.sh("head -c 300000 /dev/urandom > data")
-		last = s.save()
-	}
-	prune := func() int {
-		deleted, err := s.Prune(t.Context())
-		require.NoError(t, err)
-		return deleted
-	}
-	require.Zero(t, prune())
-	s.Limits.StoreBytes = 1 << 20
-	assert.Equal(t, 5, prune())
-	assert.LessOrEqual(t, s.Size(), s.Limits.StoreBytes)
-	assert.True(t, s.plan(last.ID).Empty())
-
-	s.Limits.Age = time.Nanosecond
-	assert.Equal(t, 3, prune())
-	assert.Less(t, s.Size(), int64(1000))
-}
-
 func TestAStoreInsideTheRepository(t *testing.T) {
 	s := newSite(t, "git init -q; echo mine > a")
 	s.Dir = s.project + "/.local/floor"
 	s.save()
-	assert.Equal(t, []string{s.project + "/a"}, s.save().Paths())
+	assert.Equal(t, []string{"a"}, s.saved(new(s.save())))
 	assert.Equal(t, "?? a\n", s.sh("git status --short -uall"))
 	assert.NotEmpty(t, s.guard("git clean -xdf", gitfloor.Save).Unsaved)
 }
@@ -321,22 +316,6 @@ func TestTheStoreIsPrivate(t *testing.T) {
 		assert.Zero(t, info.Mode()&0o077, path)
 		return err
 	}))
-}
-
-// TestFormatOneOpens reads a store as the first release wrote it.
-func TestFormatOneOpens(t *testing.T) {
-	s := newSite(t, "true")
-	bundle, err := filepath.Abs("testdata/v1.bundle")
-	require.NoError(t, err)
-	s.sh("git clone -q --mirror " + bundle + " " + s.GitDir())
-	states, err := s.States(t.Context(), "")
-	require.NoError(t, err)
-	require.Len(t, states, 1)
-	assert.Equal(t, gitfloor.Label{Occasion: gitfloor.AtPrompt, Project: "/home/dev/project", Session: "s", Prompt: "p"}, states[0].Label)
-	described, err := s.Describe(t.Context(), map[string]gitfloor.State{"": states[0]}, states[0].Paths())
-	require.NoError(t, err)
-	assert.Equal(t, "a b.txt", described[""].Files["/home/dev/project/link"].Target)
-	assert.Equal(t, int64(len("saved\n")), described[""].Files["/home/dev/project/a b.txt"].Content.Size())
 }
 
 func BenchmarkGuard(b *testing.B) {

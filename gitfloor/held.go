@@ -10,6 +10,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/writer"
 )
 
 // searchDepth is how many of the newest commits, on any branch, are searched.
@@ -63,9 +64,7 @@ func versionsOf(ctx context.Context, repo git.Repo, names []string) ([]checkpoin
 
 // Holds reports whether the store has what a file holds now.
 func (s Store) Holds(path string) bool {
-	if !s.exists() {
-		return false
-	}
-	data, err := host.ReadFile(host.Native(path), s.Limits.FileBytes)
-	return err == nil && s.hasObject(objectID("blob", data))
+	o := s.open()
+	now, err := writer.Read(path)
+	return o.exists() && err == nil && o.db.Sound(now.ID)
 }

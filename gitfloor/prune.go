@@ -4,196 +4,121 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
+	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/prewind/prewind/internal/git"
-	"github.com/prewind/prewind/internal/host"
 )
 
-// Prune deletes the states that are past the age limit, and then the oldest
-// until the store is within its size. It returns how many it deleted. The newest
-// state is never deleted for size.
-func (s Store) Prune(ctx context.Context) (deleted int, err error) {
-	if !s.exists() {
-		return 0, nil
+// Pruned is what Prune did, and found.
+type Pruned struct {
+	// States is how many were deleted, and Versions how many old versions of large files.
+	States, Versions int
+	// Damaged are the ids of the states that cannot be read, or that have lost a file.
+	Damaged []string
+}
+
+// keptStates is how many of a project's newest states are never deleted for size.
+const keptStates = 3
+
+// Prune deletes the states that are past the age limit, and thins the old versions
+// of large files. If the store is still past its size, the projects that take more
+// than their share lose more such versions, and then their oldest states.
+func (s Store) Prune(ctx context.Context) (pruned Pruned, err error) {
+	o := s.open()
+	if !o.exists() {
+		return pruned, nil
 	}
-	err = s.locked(ctx, true, func() error {
-		states, err := s.States(ctx, "")
+	err = o.db.Alone(ctx, func() error {
+		states, _, err := o.list(ctx)
 		if err != nil {
 			return err
 		}
-		keep := len(states)
-		for keep > 0 && time.Since(states[keep-1].Time) > s.Limits.Age {
-			keep--
-		}
-		for {
-			if err := s.drop(ctx, states[keep:]); err != nil {
-				return err
-			}
-			if deleted, states = deleted+len(states)-keep, states[:keep]; keep <= 1 || s.Size() <= s.Limits.StoreBytes {
-				return s.writeFile(nil, "notes", "pruned")
-			}
-			keep -= max(keep/4, 1)
-		}
-	})
-	return deleted, err
-}
-
-// pruneEvery is how often PruneIfDue prunes.
-const pruneEvery = time.Hour
-
-// PruneIfDue prunes, unless that was done within the last hour.
-func (s Store) PruneIfDue(ctx context.Context) error {
-	if info, err := os.Stat(s.path("notes", "pruned")); err == nil && time.Since(info.ModTime()) < pruneEvery {
-		return nil
-	}
-	_, err := s.Prune(ctx)
-	return err
-}
-
-// Size is how many bytes the store's files take.
-func (s Store) Size() (size int64) {
-	_ = filepath.WalkDir(s.GitDir(), func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			if info, err := entry.Info(); err == nil {
-				size += info.Size()
-			}
-		}
-		return nil // a file that has just gone takes nothing
-	})
-	return size
-}
-
-// drop deletes some states, and then all that no state needs. The caller has the
-// lock alone.
-func (s Store) drop(ctx context.Context, states []State) error {
-	var orders strings.Builder
-	for _, state := range states {
-		orders.WriteString("delete " + state.ref() + "\n")
-	}
-	for _, pattern := range []string{"objects/tmp_*", "notes/*", "*.lock", "refs/floor/*.lock"} {
-		leftovers, _ := filepath.Glob(s.path(pattern))
-		for _, path := range leftovers {
-			if info, err := os.Stat(path); err == nil && (pattern != "notes/*" || time.Since(info.ModTime()) > s.Limits.Age) {
-				_ = os.Remove(path) // the next prune tries again
-			}
-		}
-	}
-	if _, err := s.repo().Feed(ctx, orders.String(), "update-ref", "--stdin"); err != nil {
-		return err
-	}
-	// There are packs only if someone has run `git gc` here.
-	if packs, _ := filepath.Glob(s.path("objects", "pack", "*.pack")); len(packs) > 0 {
-		if _, err := s.repo().Run(ctx, "repack", "-a", "-d", "-q"); err != nil {
-			return err
-		}
-	}
-	return s.sweep(ctx)
-}
-
-// sweep deletes the objects that no state needs. It is not left to `git prune`,
-// which would go on deleting, without the lock, if this process were killed.
-func (s Store) sweep(ctx context.Context) error {
-	listing, err := s.repo().Run(ctx, "rev-list", "--objects", "--no-object-names", "--all")
-	if err != nil {
-		return err
-	}
-	needed := map[string]bool{}
-	for id := range strings.FieldsSeq(listing) {
-		needed[id] = true
-	}
-	for fan := range 256 {
-		prefix := fmt.Sprintf("%02x", fan)
-		objects, _ := os.ReadDir(s.path("objects", prefix)) // most are missing in a small store
-		for _, object := range objects {
-			if !needed[prefix+object.Name()] {
-				err = errors.Join(err, os.Remove(s.objectPath(prefix+object.Name())))
-			}
-		}
-	}
-	return err
-}
-
-// Forgotten is what Forget did.
-type Forgotten struct {
-	// Versions is how many different contents were erased.
-	Versions int
-	// Copies are the other paths that had one of them, and lost it too.
-	Copies []string
-}
-
-// Forget erases from every state the saved contents of the files at and under a
-// path: under any name, since a copy is the same secret. Saved commits that
-// touch the path go too. A later save takes the file again if it is still there.
-func (s Store) Forget(ctx context.Context, path string) (forgotten Forgotten, err error) {
-	if !s.exists() {
-		return forgotten, nil
-	}
-	path = host.Own(path)
-	err = s.locked(ctx, true, func() error {
-		states, err := s.States(ctx, "")
-		if err != nil {
-			return err
-		}
-		blobs := map[string]bool{}
+		p := pruning{census: o.newCensus(), projects: map[string][]State{}}
 		for _, state := range states {
-			for _, f := range state.manifest.everyFile() {
-				if f.Blob != "" && f.Blob != objectID("blob", nil) && host.Within(path, string(f.Path)) {
-					blobs[f.Blob] = true
-				}
+			if time.Since(state.Time) > o.limits.Age {
+				p.dropped = append(p.dropped, state.ref)
+			} else {
+				p.projects[state.Project] = append(p.projects[state.Project], state)
 			}
 		}
-		forgotten.Versions = len(blobs)
-		for _, state := range states {
-			before, m := fmt.Sprint(state.manifest), &state.manifest
-			erase := func(f file) bool {
-				if !blobs[f.Blob] {
-					return false
-				} else if !host.Within(path, string(f.Path)) {
-					forgotten.Copies = append(forgotten.Copies, string(f.Path))
-				}
-				m.Outside = append(m.Outside, outside{f.Path, "it was forgotten on request"})
-				return true
-			}
-			m.Files = slices.DeleteFunc(m.Files, erase)
-			for i, r := range m.Repos {
-				m.Repos[i].Staged = slices.DeleteFunc(r.Staged, erase)
-				for j, saved := range r.Refs {
-					if saved.Pack != "" && host.Within(string(r.Dir), path) && touches(ctx, git.Repo{Dir: string(r.Dir)}, saved.Commit, path) {
-						r.Refs[j].Pack = ""
-						forgotten.Versions++
-					}
-				}
-			}
-			if fmt.Sprint(*m) != before {
-				if err := s.commit(&state); err != nil {
-					return err
-				}
-			}
-		}
-		return s.drop(ctx, nil)
+		p.fit(ctx)
+		damaged, err := o.sweep(ctx, p.dropped)
+		pruned = Pruned{States: len(p.dropped), Versions: p.thinned, Damaged: damaged}
+		o.db.ExpireNotes(o.limits.Age)
+		return errors.Join(p.failure, err, o.db.WriteNote(grownNote, nil), o.db.WriteNote(prunedNote, []byte(prunedMark)))
 	})
-	slices.Sort(forgotten.Copies)
-	forgotten.Copies = slices.Compact(forgotten.Copies)
-	return forgotten, cmp.Or(err, ctx.Err())
+	return pruned, err
 }
 
-// touches reports whether a commit's history has a path, or can no longer be asked.
-func touches(ctx context.Context, r git.Repo, commit, path string) bool {
-	found, err := r.Run(ctx, "rev-list", "--max-count=1", "--full-history", commit, "--", r.Relative(path))
-	return found != "" || err != nil
+// pruning is one call of Prune.
+type pruning struct {
+	*census
+	projects map[string][]State // newest first
+	dropped  []string
+	thinned  int
+	failure  error
 }
 
-func (m manifest) everyFile() []file {
-	files := slices.Clone(m.Files)
-	for _, r := range m.Repos {
-		files = append(files, r.Staged...)
+// fit decides what goes, so that the store is within its size.
+func (p *pruning) fit(ctx context.Context) {
+	sizes := map[string]int64{}
+	for project, states := range p.projects {
+		p.thin(ctx, states, keptVersions, keptBytes)
+		sizes[project] = p.weigh(states)[len(states)-1]
 	}
-	return files
+	// What the smaller projects leave of their shares goes to the larger ones.
+	left := p.limits.StoreBytes
+	for i, project := range slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Compare(sizes[a], sizes[b]) }) {
+		share, states := left/int64(len(sizes)-i), p.projects[project]
+		for versions := keptVersions / 2; versions > 0 && sizes[project] > share; versions /= 2 {
+			p.thin(ctx, states, versions, 0)
+			sizes[project] = p.weigh(states)[len(states)-1]
+		}
+		if sizes[project] > share {
+			totals := p.weigh(states)
+			fitting, _ := slices.BinarySearch(totals, share+1)
+			kept := min(max(fitting, keptStates), len(states))
+			for _, state := range states[kept:] {
+				p.dropped = append(p.dropped, state.ref)
+			}
+			sizes[project] = totals[kept-1]
+		}
+		left -= min(sizes[project], share)
+	}
+}
+
+const (
+	prunedNote = "pruned"
+	// prunedMark tells this release's prunes, which scrub notes, from the first one's.
+	prunedMark = "scrubbed\n"
+	// grownNote has a byte for each MiB that has been added since the last prune.
+	grownNote = "grown"
+)
+
+func (o opened) noteGrowth(bytes int64) {
+	if bytes < 1<<19 {
+		return
+	}
+	// Appending loses no count to another process that does the same.
+	if note, err := os.OpenFile(o.db.Path("notes", grownNote), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
+		_, _ = note.Write(make([]byte, (bytes+1<<19)>>20)) // without it, the hourly prune still comes
+		note.Close()
+	}
+}
+
+// Grown is about how many bytes have been added since the last prune.
+func (s Store) Grown() int64 { return int64(len(s.open().db.Note(grownNote))) << 20 }
+
+// PruneIfDue prunes, unless that was done within the last hour and little has been added since.
+func (s Store) PruneIfDue(ctx context.Context) (Pruned, error) {
+	const every, growth = time.Hour, 64 << 20
+	db := s.open().db
+	info, err := os.Stat(db.Path("notes", prunedNote))
+	// A time in the future comes from a clock that was wrong.
+	recent := err == nil && time.Since(info.ModTime()) < every && time.Until(info.ModTime()) < time.Minute
+	if recent && s.Grown() < growth && string(db.Note(prunedNote)) == prunedMark {
+		return Pruned{}, nil
+	}
+	return s.Prune(ctx)
 }

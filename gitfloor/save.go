@@ -3,277 +3,262 @@ package gitfloor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
-	"os"
-	"path"
 	"slices"
 	"sync"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
+	"github.com/prewind/prewind/internal/guard"
 	"github.com/prewind/prewind/internal/host"
-	"github.com/prewind/prewind/internal/shell"
+	"github.com/prewind/prewind/internal/objects"
+	"github.com/prewind/prewind/internal/scan"
 )
 
 // Save saves all that git could not give back at and under some absolute paths,
 // or with none, in the label's project. Paths that cannot be saved are in the
 // state's Unsaved; an error means that there is no state.
 func (s Store) Save(ctx context.Context, label Label, paths ...string) (State, error) {
-	request := request{survey: s.newSurvey()}
+	label.Project = Project(label.Project)
 	if len(paths) == 0 {
-		paths, request.allRefs = []string{label.Project}, true
+		paths = []string{label.Project}
 	}
-	for _, name := range paths {
-		request.add(name)
+	r, wide := request{}, findWide()
+	var folders []string
+	for _, path := range paths {
+		switch path = host.Spelt(path); {
+		case !host.IsFolder(path):
+			r.roots = append(r.roots, scan.Root{Path: path, Committed: true})
+		case wide.has(path):
+			return State{}, fmt.Errorf("%s is no project, and is never saved whole: name the files or folders to save", host.Display(path))
+		case path == label.Project:
+			r.addProject(path)
+		default:
+			r.roots, folders = append(r.roots, scan.Root{Path: path, Asked: true}), append(folders, path)
+		}
 	}
-	return s.save(ctx, label, request)
+	r.names = func(path string, class scan.Class) scan.Reach {
+		if class != scan.Worktree && within(folders, path) {
+			return scan.All
+		}
+		return scan.Nothing
+	}
+	state, tree, err := s.open().save(ctx, label, r)
+	for _, root := range r.roots {
+		if skip := tree.Skipped[root.Path]; skip.Kind != "" && label.Occasion == OnRequest {
+			state.Unsaved = append(state.Unsaved, history.Problem{Path: root.Path, Reason: kindWords[skip.Kind]})
+			state.Skipped = slices.DeleteFunc(state.Skipped, func(path string) bool { return path == root.Path })
+		}
+	}
+	return state, err
 }
 
 // request is what a state is to hold.
 type request struct {
-	*survey
-	files []string // each saved as it is, whatever git has
-	scope []string
-	// searched are the folders that only those findings are taken from which keep accepts.
-	searched []string
-	keep     func(name string) bool
-	// whole are repositories that are about to go, so that even their committed
-	// files are saved.
-	whole   []string
-	allRefs bool
-	threats []threat
+	roots []scan.Root
+	names func(string, scan.Class) scan.Reach
+	// projects are the roots whose branches and stash are recorded too.
+	projects []string
+	// folders are recorded without what is in them.
+	folders []string
+	threats []guard.Threat
 }
 
-// add asks for a path, and for all that is under it.
-func (r *request) add(name string) {
-	if name = host.Own(name); host.Lstat(name).Kind == checkpoint.Folder {
-		r.scope = append(r.scope, name)
-	} else {
-		r.files = append(r.files, name)
+func (r *request) addProject(project string) {
+	if !slices.Contains(r.projects, project) {
+		r.roots, r.projects = append(r.roots, scan.Root{Path: project}), append(r.projects, project)
 	}
 }
 
-func (s Store) save(ctx context.Context, label Label, r request) (State, error) {
-	state := State{Label: label}
-	err := s.locked(ctx, false, func() error {
-		var refs []ref
-		var listing sync.WaitGroup
-		if r.allRefs && git.IsTop(label.Project) {
-			listing.Go(func() { refs = listRefs(ctx, git.Repo{Dir: label.Project}) })
-		}
-		r.look(ctx, slices.Concat(r.scope, r.searched))
-		for _, dir := range r.whole {
-			r.walk(ctx, dir, finding{repo: dir, class: shell.Untracked})
-			delete(r.repos, dir)
-		}
-		listing.Wait()
+// within reports whether a path is at or under one of some folders.
+func within[T ~string](folders []T, path string) bool {
+	return slices.ContainsFunc(folders, func(folder T) bool { return host.Within(string(folder), path) })
+}
 
-		m := &state.manifest
-		names := slices.Clone(r.files)
-		for name := range r.found {
-			if within(r.scope, name) || r.keep != nil && r.keep(name) {
-				names = append(names, name)
-			}
-		}
-		slices.Sort(names)
-		var err error
-		if m.Files, err = s.writeFiles(label.Project, slices.Compact(names), r.outside); err != nil {
+// saving is one state that is being saved.
+type saving struct {
+	opened
+	batch *objects.Batch
+	manifest
+}
+
+// add runs work that fills a manifest, and commits that as a state.
+func (o opened) add(ctx context.Context, state *State, work func(*saving) error) error {
+	if o.dir == "" {
+		return errNoDir
+	}
+	return o.db.Shared(ctx, func() error {
+		s := &saving{opened: o, batch: o.db.NewBatch(), manifest: manifest{Saver: &saver{owner(host.Me()), host.Umask()}}}
+		defer s.batch.Discard()
+		if err := cmp.Or(work(s), ctx.Err()); err != nil {
+			_ = s.batch.Flush() // so that the next save has that much less to do
 			return err
 		}
-		for _, folder := range r.folders {
-			if within(r.scope, folder) {
-				m.Files = append(m.Files, file{Path: name(folder), Mode: modeOf(folderKind, host.Lstat(folder).Mode)})
-			}
-		}
-		for _, folder := range slices.Compact(slices.Sorted(slices.Values(r.scope))) {
-			m.Scope = append(m.Scope, name(folder))
-		}
-		for _, dir := range slices.Sorted(maps.Keys(r.repos)) {
-			saved := repo{Dir: name(dir), Head: r.repos[dir].Head}
-			if saved.Staged, err = s.writeStaged(ctx, dir, r.repos[dir], r.scope); err != nil {
-				return err
-			}
-			if dir == label.Project {
-				saved.Refs = refs
-			}
-			m.Repos = append(m.Repos, saved)
-		}
-		for _, t := range r.threats {
-			if err := s.writeThreatened(ctx, m, t); err != nil {
-				r.outside[t.dir] = t.Name + " could not be saved: " + err.Error()
-			}
-		}
-		for _, path := range slices.Sorted(maps.Keys(r.outside)) {
-			m.Outside = append(m.Outside, outside{name(path), r.outside[path]})
-		}
-		if ctx.Err() != nil {
-			return ctx.Err() // a survey that was cut short would pass files off as absent
-		}
-		return s.commit(&state)
-	})
-	return state, err
-}
-
-// writeFiles stores what some paths hold. It adds those that it cannot take to
-// unsaved, and fails only if the store does.
-func (s Store) writeFiles(project string, names []string, unsaved map[string]string) ([]file, error) {
-	nodes := make([]checkpoint.Node, len(names))
-	plain := map[string]bool{} // the folders with no symlink on the way: what lies behind one is another path
-	for _, name := range names {
-		if _, ok := plain[path.Dir(name)]; !ok {
-			plain[path.Dir(name)] = host.Real(path.Dir(name)) == path.Dir(name)
-		}
-	}
-	host.Each(len(names), func(i int) {
-		if plain[path.Dir(names[i])] {
-			nodes[i] = host.Lstat(names[i])
-		}
-	})
-	// The smallest go first, so that one large file cannot crowd out many.
-	order := make([]int, len(names))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(nodes[a].Content.Size(), nodes[b].Content.Size()) })
-	problems, total := make([]error, len(names)), int64(0)
-	for count, i := range order {
-		switch total += nodes[i].Content.Size(); {
-		case nodes[i].Content.Size() > s.Limits.FileBytes:
-			problems[i] = fmt.Errorf("it is larger than the limit of %d MiB", s.Limits.FileBytes>>20)
-		case total > s.Limits.StateBytes || count >= s.Limits.StateFiles:
-			problems[i] = fmt.Errorf("it is past the limit of %d MiB and %d files for one state", s.Limits.StateBytes>>20, s.Limits.StateFiles)
-		}
-	}
-	files, known := make([]file, len(names)), s.readStamps(project, nodes)
-	host.Each(len(names), func(i int) {
-		if problems[i] == nil {
-			files[i], problems[i] = s.writePath(names[i], nodes[i], known)
-		}
-	})
-	known.write()
-	for i, problem := range problems {
-		if failure, ok := errors.AsType[*fs.PathError](problem); ok && failure.Path != host.Native(names[i]) {
-			return nil, problem
-		} else if ok {
-			problem = failure.Err
-		}
-		if problem != nil {
-			unsaved[names[i]], files[i] = problem.Error(), file{}
-		}
-	}
-	return slices.DeleteFunc(files, func(f file) bool { return f.Path == "" }), nil
-}
-
-// streamed is the size from which a file is not held in memory, and is worth
-// remembering by its stamp.
-const streamed = 256 << 10
-
-func (s Store) writePath(path string, node checkpoint.Node, known *stamps) (f file, err error) {
-	switch f.Path = name(path); node.Kind {
-	case checkpoint.Absent:
-	case checkpoint.Folder:
-		f.Mode = modeOf(folderKind, node.Mode)
-	case checkpoint.Symlink:
-		f.Mode = linkMode
-		f.Blob, err = s.writeObject("blob", []byte(node.Target))
-	case checkpoint.File:
-		f.Mode = modeOf(fileKind, node.Mode)
-		if f.Blob, err = s.writeContent(path, node, known); errors.Is(err, fs.ErrNotExist) && host.Lstat(path).Kind == checkpoint.Absent {
-			return file{Path: f.Path}, nil
-		}
-	default: // a socket or a FIFO holds nothing
-		return file{}, nil
-	}
-	return f, err
-}
-
-func (s Store) writeContent(path string, node checkpoint.Node, known *stamps) (id string, err error) {
-	stamp := ""
-	if node.Content.Size() >= streamed {
-		if stamp = host.Stamp(path); known.get(stamp) != "" && s.hasObject(known.get(stamp)) {
-			return known.get(stamp), nil
-		}
-	}
-	source, info, err := host.Open(host.Native(path))
-	if err != nil {
-		return "", err
-	}
-	defer source.Close()
-	if info.Size() >= streamed {
-		if id, err = s.streamObject("blob", info.Size(), source); err == nil && stamp != "" && stamp == host.Stamp(path) {
-			known.set(stamp, id)
-		}
-		return id, err
-	}
-	data, err := io.ReadAll(io.LimitReader(source, s.Limits.FileBytes))
-	if err != nil {
-		return "", err
-	}
-	return s.writeObject("blob", data)
-}
-
-// stamps remember the blobs of a project's large files, so that those which have
-// not changed are not read again. Losing them costs only time.
-type stamps struct {
-	store   Store
-	file    string
-	mutex   sync.Mutex
-	blobs   map[string]string
-	changed bool
-}
-
-func (s Store) readStamps(project string, nodes []checkpoint.Node) *stamps {
-	known := &stamps{store: s, file: "stamps-" + key(project), blobs: map[string]string{}}
-	if slices.ContainsFunc(nodes, func(n checkpoint.Node) bool { return n.Content.Size() >= streamed }) {
-		data, _ := os.ReadFile(s.path("notes", known.file))
-		_ = json.Unmarshal(data, &known.blobs)
-	}
-	return known
-}
-
-func (k *stamps) get(stamp string) string {
-	k.mutex.Lock()
-	defer k.mutex.Unlock()
-	return k.blobs[stamp]
-}
-
-func (k *stamps) set(stamp, blob string) {
-	k.mutex.Lock()
-	defer k.mutex.Unlock()
-	k.blobs[stamp], k.changed = blob, true
-}
-
-func (k *stamps) write() {
-	if k.changed {
-		data, _ := json.Marshal(k.blobs, jsontext.AllowInvalidUTF8(true))
-		_ = k.store.writeFile(data, "notes", k.file)
-	}
-}
-
-// writeStaged copies into the store the staged versions that differ from the commit.
-func (s Store) writeStaged(ctx context.Context, dir string, status *git.Status, scope []string) (staged []file, err error) {
-	var missing []string
-	for _, path := range slices.Sorted(maps.Keys(status.Staged)) {
-		if entry, ok := status.Changed[path]; ok && status.Staged[path] && within(scope, path) && entry.Mode != git.ModeSubmodule {
-			if staged = append(staged, file{name(path), entry.Mode, entry.ID}); entry.ID != "" && !s.hasObject(entry.ID) {
-				missing = append(missing, entry.ID)
-			}
-		}
-	}
-	ours := map[string]string{} // the ids differ if the repository uses SHA-256
-	err = git.Repo{Dir: dir}.Objects(ctx, missing, func(id string, size int64, data io.Reader) (err error) {
-		ours[id], err = s.streamObject("blob", size, data)
+		state.Unsaved, state.Skipped = s.leftOut()
+		err := o.commit(s.batch, state, s.manifest)
+		o.noteGrowth(s.batch.Bytes)
 		return err
 	})
-	for i, f := range staged {
-		staged[i].Blob = cmp.Or(ours[f.Blob], f.Blob)
-	}
-	return slices.DeleteFunc(staged, func(f file) bool { return f.Blob != "" && !s.hasObject(f.Blob) }), err
 }
+
+// save also returns what the scan found, so that a caller can tell what the unsaved paths are.
+func (o opened) save(ctx context.Context, label Label, r request) (state State, tree scan.Tree, err error) {
+	state = newState(label)
+	scanner := o.scanner(label.Project)
+	scanner.Names = r.names
+	var files *fileSaver
+	err = o.add(ctx, &state, func(s *saving) (err error) {
+		refs := make([][]git.Ref, len(r.projects))
+		var listing sync.WaitGroup
+		for i, project := range r.projects {
+			if git.IsTop(project) {
+				// Where git fails, the scan takes every file.
+				listing.Go(func() { refs[i], _ = git.Repo{Dir: project}.Refs(ctx, "refs/heads", git.StashRef) })
+			}
+		}
+		tree, err = scanner.Scan(ctx, r.roots...)
+		listing.Wait()
+		if err != nil {
+			return err
+		}
+		named := s.addScope(r, tree)
+		files = s.addFiles(ctx, tree, named, scanner.Memory)
+		s.addRest(r, tree)
+		for _, dir := range slices.Sorted(maps.Keys(tree.Repos)) {
+			s.addRepo(dir, tree.Repos[dir])
+		}
+		for i, project := range r.projects {
+			for _, each := range refs[i] {
+				s.addRef(project, ref{Name: each.Name, Commit: each.Commit, Message: each.Message})
+			}
+		}
+		for _, threat := range r.threats {
+			s.addThreatened(ctx, threat)
+		}
+		return nil
+	})
+	if err == nil {
+		files.remember()
+		scanner.Memory.Write(len(r.projects) > 0)
+	}
+	return state, tree, err
+}
+
+// addScope records what the state accounts for, and returns the files that were asked for by name.
+func (s *saving) addScope(r request, tree scan.Tree) (named map[string]bool) {
+	named = map[string]bool{}
+	scope := slices.Clone(tree.Worktrees)
+	for _, root := range r.roots {
+		stat, err := host.StatOf(root.Path)
+		if root.Picky || err != nil {
+			continue
+		}
+		if stat.IsFolder() || !root.Committed {
+			scope = append(scope, root.Path)
+		}
+		if _, found := tree.Files[root.Path]; !stat.Exists && !found && !named[root.Path] {
+			s.Files = append(s.Files, file{Path: name(root.Path)})
+		}
+		named[root.Path] = true
+	}
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(scope))) {
+		s.Scope = append(s.Scope, name(path))
+	}
+	return named
+}
+
+// addRest records the folders, the unusual modes and what was skipped.
+func (s *saving) addRest(r request, tree scan.Tree) {
+	folders := maps.Clone(tree.Folders)
+	for _, path := range r.folders {
+		if stat, _ := host.StatOf(path); stat.IsFolder() {
+			folders[path] = stat
+		}
+	}
+	for path, stat := range folders {
+		s.Files = append(s.Files, describe(path, stat.Mode, stat.Owner))
+	}
+	for path, stat := range tree.Modes {
+		s.Modes = append(s.Modes, describe(path, stat.Mode, stat.Owner))
+	}
+	for path, skip := range tree.Skipped {
+		s.Outside = append(s.Outside, outside{name(path), skip.Failure, skip.Kind, stampOf(skip.Stat)})
+	}
+	byPath := func(a, b file) int { return cmp.Compare(a.Path, b.Path) }
+	slices.SortFunc(s.Files, byPath)
+	slices.SortFunc(s.Modes, byPath)
+	slices.SortFunc(s.Outside, func(a, b outside) int { return cmp.Compare(a.Path, b.Path) })
+}
+
+// repo returns the manifest's entry for a repository, which it adds if need be.
+func (s *saving) repo(dir string) *repo {
+	at := slices.IndexFunc(s.Repos, func(r repo) bool { return string(r.Dir) == dir })
+	if at < 0 {
+		at, s.Repos = len(s.Repos), append(s.Repos, repo{Dir: name(dir)})
+	}
+	return &s.Repos[at]
+}
+
+func (s *saving) addRepo(dir string, found scan.Repo) {
+	r := s.repo(dir)
+	r.Head, r.Branch, r.Operation, r.Checkout = found.Head, found.Branch, found.Operation, found.Checkout
+	maps.DeleteFunc(found.Staged, func(path string, _ git.Entry) bool { return !within(s.Scope, path) })
+	s.addStaged(dir, found.Staged)
+}
+
+// addStaged copies some of an index's entries into the store.
+func (s *saving) addStaged(dir string, entries git.Entries) {
+	r, reader := s.repo(dir), git.Repo{Dir: dir}.Reader()
+	for _, path := range slices.Sorted(maps.Keys(entries)) {
+		entry := entries[path]
+		f := file{Path: name(path), Mode: entry.Mode, Blob: entry.ID}
+		if entry.ID != "" && s.db.Stored(entry.ID) == 0 && !s.batch.Has(entry.ID) {
+			err := reader.Read(entry.ID, func(kind string, size int64, data io.Reader) (err error) {
+				f.Blob = ""
+				if size <= s.limits.FileBytes {
+					f.Blob, err = s.batch.Stream(kind, size, data)
+				}
+				return err
+			})
+			if err != nil {
+				f.Blob = "" // git itself keeps it for two weeks
+			}
+		}
+		if f.Blob != entry.ID {
+			f.Object = entry.ID
+		}
+		r.Staged = append(r.Staged, f)
+	}
+}
+
+func (s *saving) addRef(dir string, added ref) {
+	r := s.repo(dir)
+	at := slices.IndexFunc(r.Refs, func(other ref) bool {
+		return added.Threatened && other.Name == added.Name && other.Commit == added.Commit
+	})
+	if at < 0 {
+		r.Refs = append(r.Refs, added)
+	} else {
+		r.Refs[at] = added
+	}
+}
+
+// addThreatened records a ref, with a pack of what only it leads to.
+func (s *saving) addThreatened(ctx context.Context, t guard.Threat) {
+	threatened := ref{Name: t.Name, Commit: t.Commit, Message: t.Message, Threatened: true}
+	if t.Alone {
+		pack, err := t.Pack(ctx, s.limits.FileBytes)
+		if err == nil {
+			threatened.Pack, err = s.batch.Write("blob", pack)
+		}
+		if err != nil {
+			s.Outside = append(s.Outside, outside{Path: name(refPath(t)), Reason: host.Reason(err)})
+		}
+	}
+	s.addRef(t.Repo.Dir, threatened)
+}
+
+// refPath stands for a ref among paths.
+func refPath(t guard.Threat) string { return t.Repo.Dir + "/.git/" + t.Name }

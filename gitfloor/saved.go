@@ -10,23 +10,17 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/internal/git"
-	"github.com/prewind/prewind/internal/host"
 )
 
-// Paths are those whose state the saved state spells out.
-func (s State) Paths() (paths []string) {
-	for _, f := range s.manifest.Files {
-		if !f.isFolder() {
+// Paths are those whose content, or absence, a saved state spells out.
+func (s Store) Paths(state State) (paths []string, err error) {
+	m, err := s.open().load(state)
+	for _, f := range m.Files {
+		if !f.mode().IsDir() {
 			paths = append(paths, string(f.Path))
 		}
 	}
-	return paths
-}
-
-// Accounts reports whether the state says what a path held.
-func (s State) Accounts(path string) bool {
-	path = host.Own(path)
-	return s.manifest.accounts(path) || slices.ContainsFunc(s.manifest.Files, func(f file) bool { return string(f.Path) == path })
+	return paths, err
 }
 
 // Describe says what each of some states had at some paths, under the same keys.
@@ -37,16 +31,18 @@ func (s Store) Describe(ctx context.Context, states map[string]State, paths []st
 	entries := map[string]map[string]git.Entry{}
 	bySource := map[string]map[git.Entry]bool{} // by repository; the store is ""
 	for key, state := range states {
-		listed, m := map[string]file{}, state.manifest
-		for _, f := range m.Files {
-			listed[string(f.Path)] = f
+		m, err := s.open().load(state)
+		if err != nil {
+			continue
 		}
+		account := m.account()
+		listed := account.listed
 		entries[key] = map[string]git.Entry{}
 		for _, path := range paths {
 			source, entry := "", git.Entry{}
 			if f, ok := listed[path]; ok && f.Blob != "" {
 				entry = f.entry()
-			} else if !ok && !m.accounts(path) {
+			} else if !ok && !account.implies(path) {
 				continue
 			} else if r := m.repoOf(path); !ok && r.Head != "" {
 				at := commit{string(r.Dir), r.Head}
@@ -74,7 +70,7 @@ func (s Store) Describe(ctx context.Context, states map[string]State, paths []st
 	for source, blobs := range bySource {
 		from := git.Repo{Dir: source}
 		if source == "" {
-			from = s.repo()
+			from = git.Repo{Dir: s.open().db.Dir, Bare: true}
 		}
 		failures = errors.Join(failures, readNodes(ctx, from, slices.Collect(maps.Keys(blobs)), nodes))
 	}

@@ -3,23 +3,21 @@ package gitfloor
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"net/url"
-	"path"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/prewind/prewind/internal/git"
+	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/objects"
+	"github.com/prewind/prewind/internal/redact"
 )
 
 // Occasion is why a state was saved.
@@ -30,8 +28,10 @@ const (
 	AtPrompt      Occasion = "prompt"
 	BeforeCommand Occasion = "command"
 	AtTurnEnd     Occasion = "turn-end"
+	BeforeEdit    Occasion = "edit"
 	OnFileChange  Occasion = "file-change"
 	BeforeRestore Occasion = "restore"
+	BeforeUndo    Occasion = "undo"
 	OnRequest     Occasion = "request"
 )
 
@@ -43,211 +43,179 @@ type Label struct {
 	Session string `json:"session,omitempty"`
 	// Prompt is the prompt_id that Claude Code gives its hooks.
 	Prompt string `json:"prompt,omitempty"`
-	Note   string `json:"note,omitempty"`
+	// Note is a few words on the occasion. Before a command it is that command, of
+	// which only what is known to be harmless is kept.
+	Note string `json:"note,omitempty"`
+}
+
+const maxNote = 80
+
+func (l Label) scrubbed() Label {
+	if l.Occasion == BeforeCommand {
+		l.Note = redact.Outline(l.Note, maxNote)
+	}
+	return l
 }
 
 // State is one saved state. Its paths are real, and in the model's form.
 type State struct {
-	ID   string    `json:"id"`
-	Time time.Time `json:"time"`
+	ID   string
+	Time time.Time
 	Label
-	// Unsaved are the paths that could not be saved, which a restore leaves alone.
-	Unsaved []Problem `json:"-"`
+	// Unsaved are the paths that could not be saved, and Skipped those that were left
+	// out by choice. Only the call that saved the state sets them.
+	Unsaved []history.Problem
+	Skipped []string
 
-	manifest manifest
-}
-
-// Problem is something that could not be done to a path.
-type Problem struct {
-	Path, Reason string
+	ref, commit string
+	// record is the blob of state.json, and tree the commit's tree.
+	record, tree string
+	files        int
+	mark         mark
+	// movedFrom is the path that the project had, if it has another now.
+	movedFrom string
+	origin    string
+	undone    bool
+	// unscrubbed is set if the stored note has more than Note.
+	unscrubbed bool
 }
 
 // Files is how many files' contents the state holds.
-func (s State) Files() int {
-	return len(slices.DeleteFunc(slices.Clone(s.manifest.Files), func(f file) bool { return f.Blob == "" }))
+func (s State) Files() int { return s.files }
+
+// header is the part of state.json that comes before the content.
+type header struct {
+	ID   string    `json:"id"`
+	Time time.Time `json:"time"`
+	Label
+	Files *int `json:"files,omitempty"`
+	Mark  mark `json:"mark,omitzero"`
+	// Origin is the project from which a restore was asked for, if that was another.
+	Origin string `json:"origin,omitempty"`
+	// Undone is set once the restore that this state came before has been undone.
+	Undone bool `json:"undone,omitzero"`
 }
 
-// manifest is a state's content, as it is stored.
-type manifest struct {
-	// Scope are the folders that the state accounts for in full. A path in one
-	// that is not among Files was as its repository's Head has it, or absent.
-	Scope []name `json:"scope,omitempty"`
-	Repos []repo `json:"repos,omitempty"`
-	Files []file `json:"files,omitempty"`
-	// Outside are the paths in Scope that it says nothing of, and why if that is a loss.
-	Outside []outside `json:"outside,omitempty"`
-}
+var lenient = jsontext.AllowInvalidUTF8(true)
 
-type repo struct {
-	Dir  name   `json:"dir"`
-	Head string `json:"head,omitempty"`
-	// Staged are the index's entries that differ from Head.
-	Staged []file `json:"staged,omitempty"`
-	Refs   []ref  `json:"refs,omitempty"`
-}
-
-// file is what a path held. With no Mode it was absent.
-type file struct {
-	Path name `json:"path"`
-	// Mode is git's kind of octal mode, with all of the permission bits.
-	Mode string `json:"mode,omitempty"`
-	Blob string `json:"blob,omitempty"`
-}
-
-type ref struct {
-	Name    string `json:"name"` // "refs/stash" for each entry of the stash
-	Commit  string `json:"commit"`
-	Message string `json:"message,omitempty"` // of a stash entry
-	// Threatened is set if a command was about to drop or move the ref. Pack is
-	// then a blob with the objects that only this ref led to.
-	Threatened bool   `json:"threatened,omitzero"`
-	Pack       string `json:"pack,omitempty"`
-}
-
-type outside struct {
-	Path   name   `json:"path"`
-	Reason string `json:"reason,omitempty"`
-}
-
-// name is a path. JSON cannot hold every byte that one can, so it is stored
-// with percent escapes.
-type name string
-
-func (n name) MarshalText() ([]byte, error) {
-	return []byte((&url.URL{Path: string(n)}).EscapedPath()), nil
-}
-
-func (n *name) UnmarshalText(text []byte) error {
-	plain, err := url.PathUnescape(string(text))
-	if *n = name(plain); err == nil && (!path.IsAbs(plain) || path.Clean(plain) != plain) {
-		return fmt.Errorf("%q is not a clean, absolute path", plain)
+// readHeader stops before the content, which may run to megabytes.
+func readHeader(data io.Reader) (h header, err error) {
+	decoder, members := jsontext.NewDecoder(data, lenient), map[string]jsontext.Value{}
+	_, err = decoder.ReadToken()
+	for err == nil && decoder.PeekKind() == '"' {
+		var name jsontext.Token
+		name, err = decoder.ReadToken()
+		key := name.String()
+		if key == "content" {
+			break
+		}
+		value, _ := decoder.ReadValue() // a missing one fails below
+		members[key] = value.Clone()
 	}
-	return err
-}
-
-const (
-	fileKind   = "100"
-	linkMode   = git.ModeSymlink
-	folderKind = "040"
-)
-
-func modeOf(kind string, permissions fs.FileMode) string {
-	return fmt.Sprintf("%s%03o", kind, permissions)
-}
-
-func (f file) isFolder() bool { return strings.HasPrefix(f.Mode, folderKind) }
-
-func (f file) permissions() fs.FileMode {
-	mode, _ := strconv.ParseUint(f.Mode, 8, 32)
-	return fs.FileMode(mode).Perm()
-}
-
-// entry is the file as a git tree can have it.
-func (f file) entry() git.Entry {
-	switch {
-	case f.Mode == linkMode:
-		return git.Entry{Mode: linkMode, ID: f.Blob}
-	case f.permissions()&0o100 != 0:
-		return git.Entry{Mode: git.ModeExecutable, ID: f.Blob}
+	text, _ := json.Marshal(members, lenient)
+	if json.Unmarshal(text, &h, lenient) != nil || h.ID == "" {
+		return h, errors.New("it has no id")
 	}
-	return git.Entry{Mode: git.ModeFile, ID: f.Blob}
+	return h, err
 }
 
-type stored struct {
-	State
-	Content manifest `json:"content"`
-}
-
-// commit writes a state whose blobs are in the store. Its ref comes last, so a
-// save that is cut short leaves only objects that nothing names.
-func (s Store) commit(state *State) error {
-	if state.ID == "" {
-		state.ID, state.Time = strings.ToLower(rand.Text()[:8]), time.Now()
-	}
-	text, err := json.Marshal(stored{*state, state.manifest}, jsontext.AllowInvalidUTF8(true))
+func (o opened) readState(commit string) (state State, err error) {
+	tree, err := o.db.TreeOf(commit)
 	if err != nil {
+		return state, err
+	}
+	record, err := o.db.Find(tree, "state.json")
+	if err != nil {
+		return state, err
+	}
+	var h header
+	err = o.db.Peek(record.ID, func(_ string, _ int64, data io.Reader) (err error) {
+		h, err = readHeader(data)
 		return err
-	}
-	blob, err := s.writeObject("blob", text)
-	if err != nil {
-		return err
-	}
-	root := newFolder()
-	root.add("state.json", git.Entry{Mode: git.ModeFile, ID: blob})
-	addAll := func(top string, files []file) {
-		for _, f := range files {
-			if f.Blob != "" {
-				root.add(top+string(f.Path), f.entry())
-			}
-		}
-	}
-	addAll("files", state.manifest.Files)
-	for _, r := range state.manifest.Repos {
-		addAll("staged", r.Staged)
-		for _, dropped := range r.Refs {
-			if dropped.Pack != "" {
-				root.add("packs/"+dropped.Commit+".pack", git.Entry{Mode: git.ModeFile, ID: dropped.Pack})
-			}
-		}
-	}
-	tree, err := s.writeTree(root)
-	if err != nil {
-		return err
-	}
-	who := fmt.Sprintf("prewind <> %d +0000", state.Time.Unix())
-	commit, err := s.writeObject("commit", fmt.Appendf(nil, "tree %s\nauthor %s\ncommitter %s\n\n%s in %q\n", tree, who, who, state.Occasion, state.Project))
-	if err != nil {
-		return err
-	}
-	state.Unsaved = state.manifest.unsaved()
-	return s.writeFile([]byte(commit+"\n"), state.ref())
-}
-
-func (s State) ref() string { return "refs/floor/" + s.ID }
-
-func (m manifest) unsaved() (problems []Problem) {
-	for _, o := range m.Outside {
-		if o.Reason != "" {
-			problems = append(problems, Problem{string(o.Path), o.Reason})
-		}
-	}
-	return problems
-}
-
-// States lists the states of a folder's project, or with no folder of all
-// projects, newest first. Outside a repository, those of the folders around and
-// inside it count too. An error may come with the states that could be read.
-func (s Store) States(ctx context.Context, folder string) (states []State, err error) {
-	if !s.exists() {
-		return nil, nil
-	}
-	refs, err := s.repo().Run(ctx, "for-each-ref", "--format=%(objectname) %(contents:subject)", "refs/floor")
-	if err != nil {
-		return nil, err
-	}
-	var wanted []string
-	project := ""
-	if folder != "" {
-		project = Project(folder)
-	}
-	for line := range strings.Lines(refs) {
-		commit, subject, _ := strings.Cut(strings.TrimSpace(line), " ")
-		_, quoted, _ := strings.Cut(subject, " in ")
-		if of, _ := strconv.Unquote(quoted); project == "" || of == project || !git.IsTop(of) && host.Within(of, project) || !git.IsTop(project) && host.Within(project, of) && !git.IsTop(of) {
-			wanted = append(wanted, commit+":state.json")
-		}
-	}
-	var damage error
-	err = s.repo().Objects(ctx, wanted, func(id string, _ int64, data io.Reader) error {
-		var record stored
-		if err := json.UnmarshalRead(data, &record); err != nil {
-			damage = fmt.Errorf("the saved state %s is damaged: %w", id, err)
-			return nil
-		}
-		record.manifest, record.Unsaved = record.Content, record.Content.unsaved()
-		states = append(states, record.State)
-		return nil
 	})
+	state = State{ID: h.ID, Time: h.Time, Label: h.scrubbed(), commit: commit, tree: tree, record: record.ID, mark: h.Mark, origin: h.Origin, undone: h.Undone}
+	state.unscrubbed = state.Note != h.Note
+	if h.Files != nil {
+		state.files = *h.Files
+	} else if files, err := o.db.Find(tree, "files"); err == nil {
+		state.files = o.countFiles(files.ID)
+	}
+	return state, err
+}
+
+func (o opened) countFiles(tree string) (count int) {
+	entries, _ := o.db.Entries(tree) // a restore reports any damage
+	for _, entry := range entries {
+		if entry.Mode == objects.TreeMode {
+			count += o.countFiles(entry.ID)
+		} else {
+			count++
+		}
+	}
+	return count
+}
+
+// list reads every state, newest first, and says by id which cannot be read.
+func (o opened) list(ctx context.Context) (states []State, damaged []string, err error) {
+	if !o.exists() {
+		return nil, nil, nil
+	}
+	refs, err := o.db.Refs()
+	if err != nil {
+		return nil, nil, err
+	}
+	commits := slices.Compact(slices.Sorted(maps.Values(refs)))
+	read, failures := make([]State, len(commits)), make([]error, len(commits))
+	host.Each(len(commits), func(i int) {
+		if ctx.Err() == nil {
+			read[i], failures[i] = o.readState(commits[i])
+		}
+	})
+	for _, ref := range slices.Sorted(maps.Keys(refs)) {
+		switch at, _ := slices.BinarySearch(commits, refs[ref]); {
+		case errors.Is(failures[at], objects.ErrDamaged):
+			damaged = append(damaged, ref)
+		case failures[at] != nil:
+			return nil, nil, failures[at]
+		default:
+			read[at].ref = ref
+			states = append(states, read[at])
+		}
+	}
 	slices.SortFunc(states, func(a, b State) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(a.ID, b.ID)) })
-	return states, errors.Join(err, damage)
+	return states, damaged, ctx.Err()
+}
+
+// States lists the states of a folder's project, or with no folder of all projects,
+// newest first. damaged are the ids of the states, of any project, that cannot be read.
+func (s Store) States(ctx context.Context, folder string) (states []State, damaged []string, err error) {
+	states, damaged, err = s.open().list(ctx)
+	if folder != "" {
+		states = ofProject(states, folder)
+	}
+	return states, damaged, err
+}
+
+// Find returns the state with an id, or the start of one, in any project. If it is
+// of a folder's project, and that has moved, it is for the new path.
+func (s Store) Find(ctx context.Context, folder, id string) (State, error) {
+	all, damaged, err := s.States(ctx, "")
+	if err != nil {
+		return State{}, err
+	}
+	var found []State
+	for _, state := range slices.Concat(ofProject(all, folder), all) {
+		if id != "" && strings.HasPrefix(state.ID, id) {
+			found = append(found, state)
+		}
+	}
+	switch {
+	case slices.ContainsFunc(found, func(state State) bool { return state.ID != found[0].ID }):
+		return State{}, fmt.Errorf("%q starts the ids of several saved states: give more of it", id)
+	case len(found) > 0:
+		return found[0], nil
+	case slices.Contains(damaged, id):
+		return State{}, fmt.Errorf("the saved state %s is damaged, and cannot be read", id)
+	}
+	return State{}, fmt.Errorf("there is no saved state %q: `prewind floor list` shows them", id)
 }

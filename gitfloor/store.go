@@ -2,34 +2,42 @@ package gitfloor
 
 import (
 	"cmp"
-	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
-	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/objects"
 )
 
-// Limits bound what a store takes and keeps.
+// Limits bound what a store takes and keeps. One that is zero has its default.
 type Limits struct {
-	FileBytes  int64         // of one file
-	StateBytes int64         // of all the files of one state
-	StateFiles int           // in one state
-	StoreBytes int64         // on disk, past which the oldest states go
+	FileBytes  int64 // of one file
+	StateBytes int64 // of all the files of one state
+	StateFiles int   // in one state
+	// SpareBytes and SpareFiles are one state's budget for the build output that a
+	// command names, and for what it only mentions outside the project.
+	SpareBytes int64
+	SpareFiles int
+	StoreBytes int64         // on disk, past which old versions and states go
 	Age        time.Duration // after which a state goes
 }
 
 // DefaultLimits returns the limits that the command line uses.
-func DefaultLimits() Limits {
-	return Limits{FileBytes: 256 << 20, StateBytes: 1 << 30, StateFiles: 20_000, StoreBytes: 4 << 30, Age: 30 * 24 * time.Hour}
+func DefaultLimits() Limits { return Limits{}.orDefaults() }
+
+func (l Limits) orDefaults() Limits {
+	return Limits{
+		FileBytes:  cmp.Or(max(l.FileBytes, 0), 256<<20),
+		StateBytes: cmp.Or(max(l.StateBytes, 0), 1<<30),
+		StateFiles: cmp.Or(max(l.StateFiles, 0), 20_000),
+		SpareBytes: cmp.Or(max(l.SpareBytes, 0), 64<<20),
+		SpareFiles: cmp.Or(max(l.SpareFiles, 0), 1000),
+		StoreBytes: cmp.Or(max(l.StoreBytes, 0), 4<<30),
+		Age:        cmp.Or(max(l.Age, 0), 30*24*time.Hour),
+	}
 }
 
 // Store is the saved states of all of a user's projects. Any number of
@@ -67,97 +75,29 @@ const format = "v1"
 // GitDir is the bare repository that holds the saved states.
 func (s Store) GitDir() string { return filepath.Join(s.Dir, format) }
 
-func (s Store) path(parts ...string) string {
-	return filepath.Join(append([]string{s.GitDir()}, parts...)...)
+// Size is how many bytes the store's files take.
+func (s Store) Size() int64 { return s.open().db.Bytes() }
+
+var errNoDir = errors.New("the store has no Dir")
+
+// ErrDamaged is the error for something saved that is missing, cut short or altered.
+var ErrDamaged = objects.ErrDamaged
+
+// opened is a store that is ready for use.
+type opened struct {
+	db *objects.DB
+	// dir is Dir as the disk has it, or empty if there is none.
+	dir    string
+	limits Limits
 }
 
-func (s Store) repo() git.Repo { return git.Repo{Dir: host.Path("", s.GitDir()), Bare: true} }
-
-func (s Store) exists() bool {
-	_, err := os.Stat(s.path("HEAD"))
-	return s.Dir != "" && err == nil
+func (s Store) open() opened {
+	o := opened{limits: s.Limits.orDefaults()}
+	if absolute, err := filepath.Abs(s.Dir); s.Dir != "" && err == nil {
+		o.dir = host.Spelt(host.Real(host.Path("", absolute)))
+	}
+	o.db = objects.Open(o.dir + "/" + format)
+	return o
 }
 
-// create makes the repository. HEAD comes last, and marks it as whole.
-func (s Store) create() error {
-	if s.exists() {
-		return nil
-	}
-	for _, dir := range []string{"objects", "refs/floor", "notes"} {
-		if err := os.MkdirAll(s.path(dir), 0o700); err != nil {
-			return err
-		}
-	}
-	// The home may itself be a repository, from which nothing here must be pushed.
-	if err := s.writeFile([]byte("*\n"), ".gitignore"); err != nil {
-		return err
-	}
-	if err := s.writeFile([]byte("[core]\n\trepositoryformatversion = 0\n\tbare = true\n\tsharedRepository = 0600\n[gc]\n\tauto = 0\n"), "config"); err != nil {
-		return err
-	}
-	return s.writeFile([]byte("ref: refs/heads/unused\n"), "HEAD")
-}
-
-// place writes a file of the store so that it appears whole or not at all. fill
-// returns the file's path, or none to drop it.
-func (s Store) place(fill func(*os.File) (string, error)) error {
-	temporary, err := os.CreateTemp(s.path("objects"), "tmp_")
-	if err != nil {
-		return err
-	}
-	name, err := fill(temporary)
-	if err = errors.Join(err, temporary.Close()); err == nil && name != "" {
-		if err = os.Rename(temporary.Name(), name); errors.Is(err, fs.ErrNotExist) {
-			err = cmp.Or(os.MkdirAll(filepath.Dir(name), 0o700), os.Rename(temporary.Name(), name))
-		}
-	}
-	if err != nil || name == "" {
-		_ = os.Remove(temporary.Name()) // or else the next prune does
-	}
-	return err
-}
-
-func (s Store) writeFile(data []byte, parts ...string) error {
-	return s.place(func(file *os.File) (string, error) {
-		_, err := file.Write(data)
-		return s.path(parts...), err
-	})
-}
-
-// lockPatience is how long a save waits for a prune, or a prune for saves.
-const lockPatience = 20 * time.Second
-
-// locked runs some work. Saves and restores share the lock. Pruning needs it
-// alone, since it deletes the objects that no state names yet.
-func (s Store) locked(ctx context.Context, alone bool, work func() error) error {
-	if err := s.create(); err != nil {
-		return err
-	}
-	lock := flock.New(s.path("lock"))
-	try := lock.TryRLockContext
-	if alone {
-		try = lock.TryLockContext
-	}
-	waiting, stop := context.WithTimeout(ctx, lockPatience)
-	defer stop()
-	if _, err := try(waiting, 10*time.Millisecond); err != nil {
-		return fmt.Errorf("the store in %s is busy: %w", s.Dir, err)
-	}
-	return errors.Join(work(), lock.Unlock())
-}
-
-// Project is the folder whose states a folder shares: the top of its working
-// tree, or else itself.
-func Project(folder string) string {
-	folder = host.Real(folder)
-	if repo, ok := git.Containing(folder); ok {
-		return repo.Dir
-	}
-	return folder
-}
-
-// key is a short file name that stands for some text.
-func key(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:8])
-}
+func (o opened) exists() bool { return o.dir != "" && o.db.Exists() }

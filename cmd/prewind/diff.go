@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/term"
 )
 
@@ -44,11 +43,7 @@ func diffFiles(name string, now, then side) string {
 	case bytes.IndexByte(before, 0) >= 0 || bytes.IndexByte(after, 0) >= 0:
 		return header + fmt.Sprintf("binary: %d bytes become %d\n", len(before), len(after))
 	}
-	return header + hunks(string(before), string(after))
-}
-
-func hunks(before, after string) string {
-	return strings.TrimPrefix(udiff.Unified("a", "b", before, after), "--- a\n+++ b\n")
+	return header + history.DiffTexts(string(before), string(after)).Hunks
 }
 
 func (a *app) printDiff(diff string) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -11,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/prewind/prewind/checkpoint"
-	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/term"
@@ -48,12 +46,12 @@ func (p place) plan(ctx context.Context, arguments []string) (gitfloor.State, gi
 	options := gitfloor.Options{Paths: p.absolute(arguments[1:])}
 	if arguments[0] == "latest" {
 		state, plan, err := p.Latest(ctx, p.folder, options)
-		if newer, _ := p.States(ctx, p.folder); err == nil && newer[0].ID != state.ID {
-			warn("the newest saved state, " + newer[0].ID + ", is just as things are now, so `latest` is an older one")
+		if newer, _, _ := p.States(ctx, p.folder); err == nil && newer[0].ID != state.ID {
+			warn("the newest saved state, " + newer[0].ID + ", would change nothing, so `latest` is an older one")
 		}
 		return state, plan, err
 	}
-	state, err := p.Find(ctx, arguments[0])
+	state, err := p.Find(ctx, p.folder, arguments[0])
 	if err != nil {
 		return state, gitfloor.Plan{}, err
 	}
@@ -84,7 +82,7 @@ func (a *app) floor() *cobra.Command {
 	add("save [PATH...]", "Save some paths, or all uncommitted work, now", "save notes.md", needs(0, -1), a.floorSave)
 	a.withJSON(add("list", "List this project's saved states, newest first", "list", needs(0, 0), a.floorList))
 	add("diff ID|latest [PATH...]", "Show what restoring a saved state would change", "diff latest", needs(1, -1), a.floorDiff)
-	a.withYes(add("restore ID|latest [PATH...]", "Put saved files, staged versions and refs back", "restore latest --yes", needs(1, -1), a.floorRestore))
+	a.withPlan(add("restore ID|latest [PATH...]", "Put saved files, staged versions and refs back", "restore latest --yes", needs(1, -1), a.floorRestore))
 	add("prune", "Delete the states that are past the limits of age and size", "prune", needs(0, 0), a.floorPrune)
 	a.withYes(add("forget PATH...", "Erase the saved contents of a file, or of all in a folder, from every state", "forget .env", needs(1, -1), a.floorForget))
 	return floor
@@ -99,14 +97,18 @@ func (a *app) floorSave(ctx context.Context, p place, arguments []string) error 
 	}
 	progress := term.StartProgress(os.Stderr, "Saving")
 	state, err := p.Save(ctx, gitfloor.Label{Occasion: gitfloor.OnRequest, Project: gitfloor.Project(p.folder), Note: term.Brief(strings.Join(arguments, " "), 80)}, paths...)
-	if progress.Done(); err != nil {
+	progress.Done()
+	if err != nil {
 		return err
 	}
 	a.out.Line(term.Good, "Saved %s as %s. To put that back: prewind floor restore %s", term.Count(state.Files(), "file"), state.ID, state.ID)
-	if a.printProblems("NOT saved:", state.Unsaved, p.folder); len(state.Unsaved) > 0 {
+	a.printProblems(term.Bad, "NOT saved:", state.Unsaved, p.folder)
+	a.printSkipped("Left out, as caches, build output, other worktrees or by your patterns:", state.Skipped, p.folder)
+	if len(state.Unsaved) > 0 {
 		return errReported
 	}
-	return p.PruneIfDue(ctx)
+	_, err = p.PruneIfDue(ctx)
+	return err
 }
 
 type stateJSON struct {
@@ -117,10 +119,11 @@ type stateJSON struct {
 }
 
 func (a *app) floorList(ctx context.Context, p place, _ []string) error {
-	states, err := p.States(ctx, p.folder)
+	states, damaged, err := p.States(ctx, p.folder)
 	if err != nil {
-		warn(err.Error())
+		return err
 	}
+	warnOfDamage(damaged)
 	var document struct {
 		Store  string      `json:"store"`
 		States []stateJSON `json:"states"`
@@ -145,12 +148,19 @@ func occasionText(state gitfloor.State) string {
 	return map[gitfloor.Occasion]string{
 		gitfloor.AtPrompt: "at a prompt", gitfloor.AtTurnEnd: "at the end of a turn", gitfloor.OnRequest: strings.TrimSuffix("on request: "+state.Note, ": "),
 		gitfloor.BeforeCommand: "before `" + state.Note + "`", gitfloor.OnFileChange: "when " + state.Note + " changed",
-		gitfloor.BeforeRestore: "before restoring " + state.Note,
+		gitfloor.BeforeRestore: "before restoring " + state.Note, gitfloor.BeforeUndo: "before undoing the restore of " + state.Note,
+		gitfloor.BeforeEdit: "before Claude edited " + state.Note,
 	}[state.Occasion]
 }
 
 func (a *app) printState(state gitfloor.State) {
 	a.out.Line(term.Bold, "State %s, saved %s %s", state.ID, state.Time.Local().Format(time.DateTime), occasionText(state))
+}
+
+func warnOfDamage(ids []string) {
+	for _, id := range ids {
+		warn("the saved state " + id + " is damaged. That costs no other state")
+	}
 }
 
 func (a *app) floorDiff(ctx context.Context, p place, arguments []string) error {
@@ -159,18 +169,10 @@ func (a *app) floorDiff(ctx context.Context, p place, arguments []string) error 
 		return err
 	}
 	a.printState(state)
-	a.printFloorPlan(plan, p.folder)
-	for _, change := range plan.Files {
-		now := side{change.Now, func() ([]byte, error) { return host.ReadFile(host.Native(change.Path), claudecode.MaxText) }}
-		then := side{checkpoint.Node{Kind: checkpoint.File, Mode: change.Mode()}, func() ([]byte, error) {
-			var content bytes.Buffer
-			err := p.Read(ctx, change, &content)
-			return content.Bytes(), err
-		}}
-		if change.Delete {
-			then = side{}
-		}
-		a.printDiff(diffFiles(host.Relative(p.folder, change.Path), now, then))
+	a.diff = true
+	a.printChanges(plan, p.folder)
+	if plan.Empty() && len(plan.Problems) > 0 {
+		return errReported
 	}
 	return nil
 }
@@ -181,44 +183,17 @@ func (a *app) floorRestore(ctx context.Context, p place, arguments []string) err
 		return err
 	}
 	a.printState(state)
-	for _, name := range p.absolute(arguments[1:]) {
-		if !state.Accounts(name) && host.Lstat(name).Kind != checkpoint.Folder && len(plan.Files) == 0 {
-			plan.Problems = append(plan.Problems, gitfloor.Problem{Path: name, Reason: "this state says nothing of it"})
-		}
-	}
-	a.printFloorPlan(plan, p.folder)
-	return a.carryOut(ctx, p, plan, state.ID)
+	return a.carryOut(ctx, p, plan, "state "+state.ID)
 }
 
 func (a *app) floorPrune(ctx context.Context, p place, _ []string) error {
 	progress := term.StartProgress(os.Stderr, "Pruning")
-	deleted, err := p.Prune(ctx)
-	if progress.Done(); err == nil {
-		a.out.Line(term.Plain, "Deleted %s. The store takes %.1f MiB.", term.Count(deleted, "state"), float64(p.Size())/(1<<20))
+	pruned, err := p.Prune(ctx)
+	progress.Done()
+	warnOfDamage(pruned.Damaged)
+	if err == nil {
+		a.out.Line(term.Plain, "Deleted %s, and %s of large files. The store takes %.1f MiB.",
+			term.Count(pruned.States, "state"), term.Count(pruned.Versions, "old version"), float64(p.Size())/(1<<20))
 	}
 	return err
-}
-
-func (a *app) floorForget(ctx context.Context, p place, arguments []string) error {
-	for _, name := range p.absolute(arguments) {
-		if host.Lstat(name).Kind == checkpoint.Folder {
-			if err := a.confirm(ctx, "This erases all that is saved of "+host.Display(name)+", and cannot be undone."); err != nil {
-				return err
-			}
-		}
-		forgotten, err := p.Forget(ctx, name)
-		if err != nil {
-			return err
-		} else if forgotten.Versions == 0 {
-			return fmt.Errorf("nothing is saved of %s: check its spelling", host.Display(name))
-		}
-		a.out.Line(term.Plain, "Erased %s of %s", term.Count(forgotten.Versions, "saved version"), host.Display(name))
-		for _, other := range forgotten.Copies {
-			a.out.Line(term.Plain, "%s had the same content, which is erased there too.", host.Relative(p.folder, other))
-		}
-		if host.Lstat(name).Kind != checkpoint.Absent {
-			a.out.Line(term.Warn, "%s is still on the disk, so the hooks will save it again.", host.Relative(p.folder, name))
-		}
-	}
-	return nil
 }

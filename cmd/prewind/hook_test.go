@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/scratch"
 )
 
@@ -62,7 +63,7 @@ func (u user) store() gitfloor.Store {
 }
 
 func (u user) states() []gitfloor.State {
-	states, err := u.store().States(u.Context(), u.project)
+	states, _, err := u.store().States(u.Context(), u.project)
 	require.NoError(u, err)
 	return states
 }
@@ -96,13 +97,61 @@ func TestHookAnswers(t *testing.T) {
 	assert.Contains(t, u.answer(u.payload("ls"), "--nonsense"), "floor is off")
 }
 
-func TestAnOversizedBystanderIsAskedAboutOnce(t *testing.T) {
+func TestAnOversizedBystanderIsNeverAskedAbout(t *testing.T) {
 	u := newUser(t)
 	u.sh("dd if=/dev/null of=huge bs=1048576 seek=300 2>/dev/null")
-	assert.Contains(t, u.answer(u.payload("make")), `"ask"`)
-	assert.Regexp(t, `^\{"systemMessage":"prewind could not save huge`, u.answer(u.payload("make")))
+	assert.Regexp(t, `^\{"systemMessage":"prewind could not save huge[^}]*\}\n$`, u.answer(u.payload("make")))
+	assert.Empty(t, u.answer(u.payload("make")))
 	for range 2 {
 		assert.Contains(t, u.answer(u.payload("make; rm huge")), `"ask"`)
+	}
+}
+
+func TestBlockNeverAdvisesCommittingAnIgnoredFile(t *testing.T) {
+	u := newUser(t)
+	u.sh("echo .env > .gitignore; echo key > .env")
+	assert.Regexp(t, `git add -- notes.txt && git commit\). Copy .env somewhere`, u.answer(u.payload("rm .env notes.txt"), "--mode=block"))
+	assert.NotContains(t, u.answer(u.payload("rm .env"), "--mode=block"), "commit")
+}
+
+func TestToolsThatAreNoShell(t *testing.T) {
+	u := newUser(t)
+	for i, call := range []string{`"mcp__fs__delete","tool_input":{"command":["x"],"file_path":7}`, `"ExitWorktree"`, `"Monitor","tool_input":{"command":"make"}`} {
+		assert.Empty(t, u.answer(fmt.Sprintf(`{"cwd":%q,"hook_event_name":"PreToolUse","tool_name":%s}`, u.project, call)))
+		assert.Len(t, u.states(), i+1)
+	}
+}
+
+func TestInTheHomeOnlyEditedFilesAreSaved(t *testing.T) {
+	u := newUser(t)
+	u.project = u.home
+	u.sh("echo key > .key; echo mine > .zshrc")
+	send := func(event string) {
+		assert.Empty(t, u.answer(fmt.Sprintf(`{"cwd":%q,"hook_event_name":%q,"tool_name":"Edit","tool_input":{"file_path":"%[1]s/.zshrc"}}`, u.home, event)))
+	}
+	send("UserPromptSubmit")
+	assert.Empty(t, u.states())
+	for _, event := range []string{"PreToolUse", "PostToolUse", "Stop"} {
+		send(event)
+		u.sh("echo more >> .zshrc")
+	}
+	assert.Equal(t, strings.Repeat("files"+u.home+"/.zshrc\n", 2), u.sh("git --git-dir="+u.store().GitDir()+" log --all --name-only --format= -- files"))
+}
+
+// TestARestoreThatIsStopped sends the signals of Ctrl-C and of kill -9 to the whole group, as soon as a file is being written.
+func TestARestoreThatIsStopped(t *testing.T) {
+	for _, signal := range []string{"INT", "KILL"} {
+		u := newUser(t)
+		saved := u.sh("echo '*.db' > .gitignore; head -c 40000000 /dev/urandom > app.db; prewind floor save >/dev/null; cksum app.db")
+		present, status := u.sh("echo newer > app.db; cksum app.db"), u.sh("git status --short -uall")
+		restore := u.hook("", "prewind", "floor", "restore", "latest", "--yes")
+		host.Detach(restore)
+		require.NoError(t, restore.Start())
+		u.sh(fmt.Sprintf("until ls .prewind-*/.git/* 2>/dev/null || [ $(wc -c < app.db) -gt 6 ]; do :; done; kill -s %s -- -%d || true", signal, restore.Process.Pid))
+		_ = restore.Wait() // it may have finished
+		assert.Contains(t, []string{saved, present}, u.sh("cksum app.db"), signal)
+		assert.Equal(t, status, u.sh("git status --short -uall"), signal)
+		assert.NotContains(t, u.sh("prewind floor prune; ls -A"), ".prewind")
 	}
 }
 
@@ -178,12 +227,11 @@ func TestAFullDiskIsAskedAbout(t *testing.T) {
 
 	output, err := u.hook(u.payload("rm notes.txt"), limited("hook")...).Output()
 	require.NoError(t, err)
-	assert.Regexp(t, `"ask".*notes.txt \(saving failed`, string(output))
-	output, err = u.hook("", limited("floor restore latest --yes")...).CombinedOutput()
+	assert.Regexp(t, `"ask".*notes.txt \(file too large`, string(output))
+	output, err = u.hook("", limited("floor restore "+u.states()[1].ID+" --yes")...).CombinedOutput()
 	require.Error(t, err)
 	assert.Contains(t, string(output), "nothing was changed")
 
-	assert.Len(t, u.states(), 1)
 	u.requireWhole()
 	assert.Equal(t, before, u.repository()+u.sh("git hash-object notes.txt"))
 }

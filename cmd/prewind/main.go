@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -44,7 +45,7 @@ func run() int {
 		return runHook(os.Args[2:], os.Stdin, os.Stdout)
 	}
 	debug.SetGCPercent(300) // a run is short, and most of what it allocates it keeps
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	app := &app{out: term.New(os.Stdout)}
@@ -54,10 +55,12 @@ func run() int {
 		return 0
 	case errors.Is(err, errAtRisk):
 		return exitAtRisk
+	case errors.Is(err, errReported):
+		return exitError
 	case ctx.Err() != nil:
 		warn("interrupted")
 		return exitInterrupted
-	case !errors.Is(err, errReported):
+	default:
 		warn(strings.Join(strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' }), " "))
 	}
 	return exitError
@@ -68,6 +71,7 @@ type app struct {
 	out  *term.Printer
 	json bool
 	yes  bool
+	diff bool
 }
 
 func (a *app) root() *cobra.Command {
@@ -83,7 +87,7 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(a.demo(), a.sessions(), a.list(), a.predict(), a.coverage(), a.restore(), a.floor(), a.install(), a.uninstall(), hookHelp(), a.simulate(), a.rules())
+	root.AddCommand(a.demo(), a.sessions(), a.list(), a.predict(), a.coverage(), a.restore(), a.undo(), a.floor(), a.install(), a.uninstall(), hookHelp(), a.simulate(), a.rules())
 	return root
 }
 

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
 	"github.com/prewind/prewind/spec"
@@ -77,7 +78,7 @@ func (a *app) play(name, text string, tally bool) error {
 			failed++
 			a.out.Blank()
 			a.out.Line(term.Bad, "%s:%d: %s: does not hold", name, p.Step.Line, p.Step)
-			a.printDiff("--- expected\n+++ got\n" + hunks(asLines(p.Failure.Want), asLines(p.Failure.Got)))
+			a.printDiff("--- expected\n+++ got\n" + history.DiffTexts(asLines(p.Failure.Want), asLines(p.Failure.Got)).Hunks)
 		case p.Step.Expectation():
 			held++
 		case p.After.Plan != before.Plan:

@@ -6,13 +6,12 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/host"
 )
 
@@ -22,33 +21,16 @@ type Repo struct {
 	Bare bool
 	// Config is settings of the form key=value, for every command.
 	Config []string
-}
-
-// Containing finds the working tree that a path lies in, without running git.
-func Containing(name string) (Repo, bool) {
-	for last := ""; name != last; last, name = name, path.Dir(name) {
-		if IsTop(name) {
-			return Repo{Dir: name}, true
-		}
-	}
-	return Repo{}, false
-}
-
-// IsTop reports whether a folder is the top of a working tree.
-func IsTop(folder string) bool {
-	switch host.Lstat(path.Join(folder, ".git")).Kind {
-	case checkpoint.Absent:
-		return false
-	case checkpoint.File:
-		return true
-	default:
-		return host.Lstat(path.Join(folder, ".git", "HEAD")).Kind != checkpoint.Absent
-	}
+	// Detached commands run to their end even if the user presses Ctrl-C.
+	Detached bool
 }
 
 // Command prepares a git command, for a caller that streams its input or output.
 func (r Repo) Command(ctx context.Context, arguments ...string) *exec.Cmd {
 	options := []string{"--no-optional-locks"}
+	if arguments[0] != "check-ignore" { // which refuses the option
+		options = append(options, "--literal-pathspecs")
+	}
 	if r.Bare {
 		options = append(options, "--git-dir=.")
 	}
@@ -58,24 +40,32 @@ func (r Repo) Command(ctx context.Context, arguments ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, "git", append(options, arguments...)...)
 	command.Dir = host.Native(r.Dir)
 	// A caller inside a git hook has variables that point at its own repository.
-	command.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "GIT_") && !strings.HasPrefix(variable, "GIT_CONFIG_") && !strings.HasPrefix(variable, "GIT_EXEC_PATH=")
-	}), "GIT_LITERAL_PATHSPECS=1", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
+	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		kept := strings.HasPrefix(variable, "GIT_CONFIG_") || strings.HasPrefix(variable, "GIT_EXEC_PATH=")
+		return strings.HasPrefix(variable, "GIT_") && !kept
+	})
+	command.Env = append(command.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_TERMINAL_PROMPT=0", "GIT_FLUSH=0", "LC_ALL=C")
+	if r.Detached {
+		host.Detach(command)
+	}
 	return command
 }
 
 // Run runs a git command and returns its output.
 func (r Repo) Run(ctx context.Context, arguments ...string) (string, error) {
-	return r.Feed(ctx, "", arguments...)
+	return r.Pipe(ctx, nil, arguments...)
 }
 
 // Feed runs a git command with some input.
 func (r Repo) Feed(ctx context.Context, input string, arguments ...string) (string, error) {
+	return r.Pipe(ctx, strings.NewReader(input), arguments...)
+}
+
+// Pipe runs a git command with a stream as its input, or with none.
+func (r Repo) Pipe(ctx context.Context, input io.Reader, arguments ...string) (string, error) {
 	var output, complaints bytes.Buffer
 	command := r.Command(ctx, arguments...)
-	if command.Stdout, command.Stderr = &output, &complaints; input != "" {
-		command.Stdin = strings.NewReader(input)
-	}
+	command.Stdin, command.Stdout, command.Stderr = input, &output, &complaints
 	err := command.Run()
 	return output.String(), Explain(err, arguments[0], complaints.String())
 }

@@ -78,18 +78,33 @@ func (r Repo) entries(output string, idField int) Entries {
 
 // Diff gives what one commit has at each path where it differs from another.
 func (r Repo) Diff(ctx context.Context, from, to string) (Entries, error) {
-	entries := Entries{}
 	switch from {
 	case to:
-		return entries, nil
+		return Entries{}, nil
 	case "":
 		return r.Tree(ctx, to)
 	}
 	output, err := r.Run(ctx, "diff-tree", "-r", "-z", "--no-renames", from, to)
+	return r.newSides(output), err
+}
+
+// Staged gives what the index has at each path where it differs from a commit.
+// A path with an unresolved conflict is left out.
+func (r Repo) Staged(ctx context.Context, commit string) (Entries, error) {
+	if commit == "" {
+		return r.Index(ctx)
+	}
+	output, err := r.Run(ctx, "diff-index", "--cached", "-z", "--no-renames", "--diff-filter=u", "--ita-invisible-in-index", commit, "--")
+	return r.newSides(output), err
+}
+
+// newSides reads a diff in git's raw format.
+func (r Repo) newSides(output string) Entries {
+	entries := Entries{}
 	for records := Fields(output); len(records) >= 2; records = records[2:] {
 		if fields := strings.Fields(records[0]); len(fields) == 5 {
 			entries[path.Join(r.Dir, records[1])] = entry(fields[1], fields[3])
 		}
 	}
-	return entries, err
+	return entries
 }

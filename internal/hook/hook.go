@@ -5,20 +5,19 @@ package hook
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
-	"github.com/prewind/prewind/internal/redact"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 )
@@ -45,11 +44,29 @@ type payload struct {
 	Cwd     string `json:"cwd"`
 	Tool    string `json:"tool_name"`
 	Input   struct {
-		Command  *string `json:"command"`
-		Path     string  `json:"file_path"`
-		Notebook string  `json:"notebook_path"`
+		// An MCP tool may have fields of these names with any shape.
+		Command  jsontext.Value `json:"command"`
+		Path     jsontext.Value `json:"file_path"`
+		Notebook jsontext.Value `json:"notebook_path"`
 	} `json:"tool_input"`
 	File string `json:"file_path"`
+}
+
+func text(value jsontext.Value) (text string, ok bool) {
+	unquoted, _ := jsontext.AppendUnquote(nil, value) // it replaces what is not UTF-8
+	return string(unquoted), value.Kind() == '"'
+}
+
+func (p payload) command() (string, bool) { return text(p.Input.Command) }
+
+// edited is the file that an edit tool is called on, or empty.
+func (p payload) edited() string {
+	path, _ := text(p.Input.Path)
+	notebook, _ := text(p.Input.Notebook)
+	if name := cmp.Or(path, notebook); filepath.IsAbs(name) {
+		return name
+	}
+	return ""
 }
 
 // Answer is what a hook prints. The zero value is silence. It has no way to say
@@ -78,80 +95,65 @@ func (h Hook) Handle(ctx context.Context, input io.Reader) Answer {
 	if p.Event == "" || !filepath.IsAbs(p.Cwd) {
 		return Failure(errors.New("the hook's input lacks hook_event_name or an absolute cwd"))
 	}
-	label := gitfloor.Label{Session: p.Session, Prompt: p.Prompt, Project: host.Path("", cmp.Or(h.Project, p.Cwd))}
-	if p.Event == "PreToolUse" {
-		return h.guard(ctx, p, label)
+	if p.Event == "PreToolUse" && !slices.Contains(editTools, p.Tool) {
+		return h.guard(ctx, p)
 	}
-	label.Project = gitfloor.Project(label.Project)
-	answer, err := h.record(ctx, p, label)
-	if err != nil {
-		answer.Message = Failure(err).Message
-	}
-	return answer
+	return h.record(ctx, p)
 }
 
-func (h Hook) guard(ctx context.Context, p payload, label gitfloor.Label) Answer {
-	if p.Tool != "Bash" && p.Tool != "PowerShell" {
-		return Answer{}
-	} else if p.Input.Command == nil {
-		return Failure(errors.New("the hook's input has no command"))
-	}
-	command := gitfloor.Command{Text: *p.Input.Command, Folder: host.Path("", p.Cwd), Foreign: p.Tool != "Bash" || host.Windows(host.Path("", p.Cwd))}
+func (p payload) label(occasion gitfloor.Occasion, project string) gitfloor.Label {
+	return gitfloor.Label{Occasion: occasion, Project: project, Session: p.Session, Prompt: p.Prompt}
+}
+
+// launched is the folder that Claude Code was started in.
+func (h Hook) launched(p payload) string { return host.Path("", cmp.Or(h.Project, p.Cwd)) }
+
+var editTools = []string{"Write", "Edit", "MultiEdit", "NotebookEdit"}
+
+// swollen is how much may be added to the store within one turn before it is pruned.
+const swollen = 1 << 30
+
+// guard handles a tool that may run a command, or change files in ways of its own.
+func (h Hook) guard(ctx context.Context, p payload) Answer {
+	command := gitfloor.Command{Text: p.Tool, Folder: host.Path("", p.Cwd), Foreign: true}
 	if h.Home != "" {
 		command.Home = host.Path("", h.Home)
 	}
-	label.Occasion, label.Note = gitfloor.BeforeCommand, redact.Outline(command.Text, 80)
-	decision := h.Store.Guard(ctx, label, command, h.Mode)
-	decide := func(decision, reason string) Answer {
-		return Answer{Specific: &specific{Event: p.Event, Decision: decision, Reason: reason}}
+	switch text, given := p.command(); {
+	case given && (p.Tool == "Bash" || p.Tool == "Monitor" || p.Tool == "PowerShell"):
+		command.Text, command.Foreign = text, p.Tool == "PowerShell" || host.Windows(command.Folder)
+	case p.Tool == "Bash" || p.Tool == "PowerShell":
+		return Failure(errors.New("the hook's input has no command"))
+	case p.Tool != "ExitWorktree" && !strings.HasPrefix(p.Tool, "mcp__"):
+		return Answer{}
+	}
+	decision := h.Store.Guard(ctx, p.label(gitfloor.BeforeCommand, h.launched(p)), command, h.Mode)
+	decide := func(verdict, reason string) Answer {
+		return Answer{Specific: &specific{Event: p.Event, Decision: verdict, Reason: reason}}
 	}
 	switch {
 	case len(decision.Lost) > 0:
-		return decide("deny", refusal(decision.Lost, command.Folder))
-	case len(decision.Unsaved) == 0:
-		return Answer{}
+		return decide("deny", refusal(decision, command.Folder))
+	case len(decision.Doomed) > 0:
+		return decide("ask", "This command would destroy what prewind cannot save: "+describe(decision.Doomed, command.Folder))
+	case decision.State == nil && len(decision.Unsaved) > 0:
+		return Failure(errors.New(decision.Unsaved[0].Reason))
+	case decision.State != nil && h.Store.Grown() >= swollen:
+		_, _ = h.Store.Prune(ctx) // the one at the turn's end reports any trouble
 	}
-	unsaved := describe(decision.Unsaved, command.Folder)
-	// One oversized file would otherwise interrupt every test run and build.
-	if decision.Opaque && !decision.Named && decision.State != nil && !h.firstTime(p.Session+unsaved) {
-		return Answer{Message: "prewind could not save " + unsaved}
-	}
-	return decide("ask", "This command could destroy what prewind cannot save: "+unsaved)
+	return Answer{Message: h.warning(p, decision.Unsaved, command.Folder)}
 }
 
-// record handles the events that only save or watch.
-func (h Hook) record(ctx context.Context, p payload, label gitfloor.Label) (answer Answer, err error) {
-	var state gitfloor.State
-	list := h.watchList(label.Project)
-	switch p.Event {
-	case "UserPromptSubmit":
-		label.Occasion = gitfloor.AtPrompt
-		state, err = h.Store.Save(ctx, label)
-	case "Stop":
-		label.Occasion = gitfloor.AtTurnEnd
-		state, err = h.Store.Save(ctx, label)
-		err = errors.Join(err, h.Store.PruneIfDue(ctx))
-	case "PostToolUse":
-		if path := cmp.Or(p.Input.Path, p.Input.Notebook); filepath.IsAbs(path) {
-			err = watch(list, path)
-		}
-	case "SessionStart", "FileChanged":
-		err = watch(list, "")
-		answer.Specific = &specific{Event: p.Event, Watch: append(watched(list), list)}
-		changed := host.Path("", p.File)
-		if p.File != "" && host.Lstat(changed).Kind == checkpoint.Absent {
-			// Claude Code stops watching a file that is deleted, until the list changes.
-			answer.Specific.Watch = append(answer.Specific.Watch, list+"-"+rand.Text())
-		}
-		if err == nil && filepath.IsAbs(p.File) && p.File != list && host.Lstat(changed).Content.Size() > 0 {
-			label.Occasion, label.Note = gitfloor.OnFileChange, host.Relative(label.Project, changed)
-			state, err = h.Store.Save(ctx, label, changed)
-		}
+// warning tells of what could not be saved, once in a session.
+func (h Hook) warning(p payload, unsaved []history.Problem, folder string) string {
+	var paths []string
+	for _, problem := range unsaved {
+		paths = append(paths, problem.Path)
 	}
-	if unsaved := describe(state.Unsaved, label.Project); unsaved != "" && h.firstTime(p.Event+p.Session+unsaved) {
-		answer.Message = "prewind could not save " + unsaved
+	if len(unsaved) == 0 || !h.firstTime(p.Session+strings.Join(paths, "\x00")) {
+		return ""
 	}
-	return answer, err
+	return "prewind could not save " + describe(unsaved, folder)
 }
 
 // most is how many paths a message names.
@@ -164,7 +166,7 @@ func some(items []string) string {
 	return term.Escape(strings.Join(items, ", "))
 }
 
-func describe(problems []gitfloor.Problem, folder string) string {
+func describe(problems []history.Problem, folder string) string {
 	var items []string
 	for _, problem := range problems {
 		items = append(items, host.Relative(folder, problem.Path)+" ("+problem.Reason+")")
@@ -172,19 +174,30 @@ func describe(problems []gitfloor.Problem, folder string) string {
 	return some(items)
 }
 
-func refusal(lost []string, folder string) string {
-	var names, words []string
-	for _, item := range lost {
-		if strings.HasPrefix(item, "/") {
-			item = host.Relative(folder, item)
-			words = append(words, shellword.Path(item))
+// refusal advises committing only what git does not ignore: the rest may hold secrets.
+func refusal(decision gitfloor.Decision, folder string) string {
+	var names, commit, keep, advice []string
+	refs := false
+	for _, item := range decision.Lost {
+		name := host.Relative(folder, item)
+		names = append(names, name)
+		switch {
+		case !strings.HasPrefix(item, "/"):
+			refs = true
+		case slices.Contains(decision.Committable, item):
+			commit = append(commit, shellword.Path(name))
+		default:
+			keep = append(keep, name)
 		}
-		names = append(names, item)
 	}
-	advice := "Keep those commits on another branch or tag first (git tag NAME COMMIT)"
-	if len(words) > 0 {
-		advice = "Commit it first (git add -- " + strings.Join(words[:min(len(words), most)], " ") + " && git commit). " +
-			"Copy a file that git ignores instead: it may hold secrets"
+	if len(commit) > 0 {
+		advice = append(advice, "Commit the work first (git add -- "+strings.Join(commit[:min(len(commit), most)], " ")+" && git commit).")
 	}
-	return "prewind stopped this command, which would destroy work that git cannot give back: " + some(names) + ". " + advice + "."
+	if len(keep) > 0 {
+		advice = append(advice, "Copy "+some(keep)+" somewhere safe first, and keep that out of git: it may hold secrets.")
+	}
+	if refs {
+		advice = append(advice, "Keep those commits on another branch or tag first (git tag NAME COMMIT).")
+	}
+	return "prewind stopped this command, which would destroy work that git cannot give back: " + some(names) + ". " + strings.Join(advice, " ")
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/prewind/prewind/internal/host"
 )
 
 // maxWatched is how many of a project's most recently edited files are watched.
@@ -20,9 +22,11 @@ func (h Hook) note(kind, about string) string {
 }
 
 func openNote(path string, flag int) (*os.File, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	folder := host.Path("", filepath.Dir(path))
+	if _, err := host.MakeFolders(folder, 0o700); err != nil {
 		return nil, err
 	}
+	defer host.Inherit(path, folder)
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o600)
 }
 

@@ -2,25 +2,26 @@ package hook
 
 import (
 	"bytes"
-	"crypto/rand"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/jsonfile"
+	"github.com/prewind/prewind/internal/writer"
 )
 
 // events are those that the floor needs, each with the tools that it is for.
 var events = []struct{ name, matcher string }{
-	{"PreToolUse", "Bash|PowerShell"},
+	{"PreToolUse", "^(Bash|PowerShell|Monitor|ExitWorktree|Write|Edit|MultiEdit|NotebookEdit|mcp__.*)$"},
 	{"UserPromptSubmit", ""},
 	{"Stop", ""},
 	{"PostToolUse", "Write|Edit|MultiEdit|NotebookEdit"},
@@ -142,24 +143,17 @@ func resolve(name string) string {
 	return name
 }
 
+// replaceFile keeps the file's mode and owner, even under sudo.
 func replaceFile(path string, text []byte) error {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
+	name := host.Path("", path)
+	wanted := history.File{Kind: checkpoint.File, Content: history.Bytes(text)}
+	changes, problems := writer.Prepare(map[string]history.File{name: wanted}, []string{name})
+	var err error
+	if len(problems) == 0 {
+		problems, err = writer.Writer{}.Apply(context.Background(), changes)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	temporary := path + "." + strings.ToLower(rand.Text()[:8])
-	err := os.WriteFile(temporary, text, 0o600)
-	if err == nil {
-		err = os.Chmod(temporary, mode)
-	}
-	if err == nil {
-		err = os.Rename(temporary, path)
-	}
-	if err != nil {
-		_ = os.Remove(temporary) // the first error is the one to report
+	if len(problems) > 0 {
+		return fmt.Errorf("%s: %s", host.Display(problems[0].Path), problems[0].Reason)
 	}
 	return err
 }

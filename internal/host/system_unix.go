@@ -4,12 +4,9 @@ package host
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
+	"os/exec"
 	"syscall"
-	"time"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/prewind/prewind/checkpoint"
 )
@@ -29,15 +26,8 @@ func access(native string, _ checkpoint.Node, want checkpoint.Access) checkpoint
 	return checkpoint.Checked | want
 }
 
-// Stamp is text that changes whenever a file does, or empty if there is none.
-func Stamp(name string) string {
-	var stat unix.Stat_t
-	// A file that changed just now could change again within the clock's tick.
-	if unix.Lstat(name, &stat) != nil || time.Since(time.Unix(stat.Ctim.Unix())) < 2*time.Second {
-		return ""
-	}
-	return fmt.Sprint(stat.Ino, stat.Size, stat.Mtim, stat.Ctim)
-}
+// Detach keeps the Ctrl-C of a terminal from reaching a program that is yet to start.
+func Detach(command *exec.Cmd) { command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
 
 // Alive reports whether some process has this id.
 func Alive(pid int) bool {

@@ -3,6 +3,7 @@ package host
 import (
 	"io/fs"
 	"os"
+	"os/exec"
 	"syscall"
 
 	"github.com/prewind/prewind/checkpoint"
@@ -32,8 +33,10 @@ func access(_ string, node checkpoint.Node, want checkpoint.Access) checkpoint.A
 	return checkpoint.Checked | want
 }
 
-// Stamp is empty: no cheap sign of a change can be trusted here.
-func Stamp(string) string { return "" }
+// Detach keeps the Ctrl-C of a terminal from reaching a program that is yet to start.
+func Detach(command *exec.Cmd) {
+	command.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
 
 // Alive reports whether some process has this id.
 func Alive(pid int) bool {

@@ -1,0 +1,210 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/internal/writer"
+)
+
+func (a *app) withYes(command *cobra.Command) *cobra.Command {
+	command.Flags().BoolVarP(&a.yes, "yes", "y", false, "do not ask first")
+	return command
+}
+
+// withPlan adds the flags of a command that shows a plan and carries it out.
+func (a *app) withPlan(command *cobra.Command) *cobra.Command {
+	command.Flags().BoolVar(&a.diff, "diff", false, "show the changes line by line")
+	return a.withYes(command)
+}
+
+// printChanges shows a plan, the worst news first.
+func (a *app) printChanges(plan gitfloor.Plan, folder string) {
+	a.printProblems(term.Bad, "This does NOT put back:", plan.Problems, folder)
+	a.printProblems(term.Warn, "Take care:", plan.Warnings, folder)
+	changes := shown(plan.Changes)
+	diffs, failures := make([]history.Diff, len(changes)), make([]error, len(changes))
+	host.Each(len(changes), func(i int) {
+		diffs[i], failures[i] = changes[i].Diff()
+		if !a.diff {
+			diffs[i].Hunks = ""
+		}
+	})
+	var deleted, written, inGit [][]string
+	for i, c := range changes {
+		name, lines := changeName(c, folder), lineCounts(c, diffs[i], failures[i])
+		if c.To.Kind == checkpoint.Absent {
+			deleted = append(deleted, []string{name, lines})
+		} else {
+			written = append(written, []string{name, changeWords(c, folder), lines})
+		}
+	}
+	for _, name := range plan.Staged {
+		inGit = append(inGit, []string{"the staged version of " + host.Relative(folder, name)})
+	}
+	for _, ref := range plan.Refs {
+		inGit = append(inGit, []string{ref})
+	}
+	a.section(term.Warn, "Deletes "+term.Count(len(deleted), "file")+" that came later:", deleted)
+	a.section(term.Good, "Puts back "+term.Count(len(written), "file")+":", written)
+	a.section(term.Good, "Puts back in git:", inGit)
+	a.printSkipped("Never saved, and left as they are:", plan.Skipped, folder)
+	for i, c := range changes {
+		if name := term.Escape(changeName(c, folder)); diffs[i].Hunks != "" {
+			a.printDiff(fmt.Sprintf("--- %s (now)\n+++ %[1]s (restored)\n%s", name, diffs[i].Hunks))
+		}
+	}
+	if plan.Empty() && len(plan.Problems) == 0 {
+		a.out.Blank()
+		a.out.Line(term.Plain, "There is nothing to change.")
+	}
+}
+
+// shown leaves out the folders that only come or go along with something in them.
+func shown(changes []history.Change) (kept []history.Change) {
+	filled := map[string]bool{}
+	for _, c := range changes {
+		filled[path.Dir(c.Path)] = true
+	}
+	for _, c := range changes {
+		sameKind, hasContent := c.From.Kind == c.To.Kind, c.From.HasContent() || c.To.HasContent()
+		if !filled[c.Path] || sameKind || hasContent {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+func changeName(c history.Change, folder string) string {
+	if c.From.HasContent() || c.To.HasContent() {
+		return host.Relative(folder, c.Path)
+	}
+	return host.Relative(folder, c.Path) + "/"
+}
+
+func changeWords(c history.Change, folder string) string {
+	var words []string
+	switch {
+	case c.From.Kind == checkpoint.Absent:
+		return "made again"
+	case c.To.Kind == checkpoint.Folder && c.From.Kind != c.To.Kind:
+		return "replaced by a folder"
+	case !c.From.SameContent(c.To):
+		words = append(words, "overwritten")
+	}
+	if c.Spelt != "" {
+		words = append(words, "renamed from "+host.Relative(folder, c.Spelt))
+	}
+	if mode := writer.Mode(c); c.From.Kind == c.To.Kind && c.To.Kind != checkpoint.Symlink && mode != c.From.Mode {
+		words = append(words, fmt.Sprintf("mode %o becomes %o", c.From.Mode.Perm(), mode.Perm()))
+	}
+	if len(words) == 0 {
+		return "its owner goes back"
+	}
+	return strings.Join(words, ", ")
+}
+
+func lineCounts(c history.Change, diff history.Diff, err error) string {
+	switch {
+	case c.From.SameContent(c.To) || !c.From.HasContent() && !c.To.HasContent():
+		return ""
+	case errors.Is(err, history.ErrBinary) || max(c.From.Size, c.To.Size) > history.MaxText:
+		return fmt.Sprintf("%d bytes become %d", c.From.Size, c.To.Size)
+	case err != nil:
+		return err.Error()
+	}
+	return fmt.Sprintf("+%d -%d", diff.Added, diff.Removed)
+}
+
+func (a *app) printProblems(style term.Style, heading string, problems []history.Problem, folder string) {
+	var rows [][]string
+	for _, problem := range problems {
+		rows = append(rows, []string{host.Relative(folder, problem.Path), problem.Reason})
+	}
+	a.section(style, heading, rows)
+}
+
+func (a *app) printSkipped(heading string, paths []string, folder string) {
+	const most = 8
+	var names []string
+	for _, name := range paths[:min(len(paths), most)] {
+		names = append(names, host.Relative(folder, name))
+	}
+	if len(paths) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(paths)-most))
+	}
+	if len(names) > 0 {
+		a.out.Blank()
+		a.out.Line(term.Faint, "%s %s", heading, strings.Join(names, ", "))
+	}
+}
+
+// carryOut shows a plan, asks about it, and applies it.
+func (a *app) carryOut(ctx context.Context, p place, plan gitfloor.Plan, note string) error {
+	a.printChanges(plan, p.folder)
+	if plan.Empty() && len(plan.Problems) > 0 {
+		return errReported
+	} else if plan.Empty() {
+		return nil
+	}
+	return a.apply(ctx, p, plan, note, func(gitfloor.State) string { return "To undo this: prewind undo" })
+}
+
+// apply asks about a plan that has been shown, and applies it. wayBack says how to take that back.
+func (a *app) apply(ctx context.Context, p place, plan gitfloor.Plan, note string, wayBack func(gitfloor.State) string) error {
+	a.out.Blank()
+	if err := a.confirm(ctx, "The present state is saved first."); err != nil {
+		return err
+	}
+	plan.Origin = gitfloor.Project(p.folder)
+	progress := term.StartProgress(os.Stderr, "Restoring")
+	undo, problems, err := p.Apply(ctx, plan, note)
+	progress.Done()
+	switch {
+	case err != nil:
+		return err
+	case undo.ID == "":
+		a.out.Line(term.Bad, "Nothing was changed.")
+	case len(problems)+len(plan.Problems) == 0:
+		a.out.Line(term.Good, "Done. %s", wayBack(undo))
+		return nil
+	default:
+		a.out.Line(term.Bad, "NOT all of it is back. %s", wayBack(undo))
+	}
+	a.printProblems(term.Bad, "Not as planned:", problems, p.folder)
+	return errReported
+}
+
+func (a *app) confirm(ctx context.Context, warning string) error {
+	if err := a.out.Flush(); err != nil || a.yes {
+		return err
+	} else if !term.IsTerminal(os.Stdin) {
+		return errors.New("nothing was changed: there is no terminal to ask on, so add --yes to go ahead")
+	}
+	fmt.Fprint(os.Stderr, term.Escape(warning)+" Go ahead? [y/N] ")
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case answer := <-answers:
+		if answer == "y" || answer == "yes" {
+			return nil
+		}
+	case <-ctx.Done():
+	}
+	return errors.New("nothing was changed")
+}

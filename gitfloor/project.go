@@ -1,0 +1,153 @@
+package gitfloor
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/prewind/prewind/internal/git"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/ignore"
+	"github.com/prewind/prewind/internal/oid"
+	"github.com/prewind/prewind/internal/scan"
+)
+
+// Project is the folder whose states a folder shares: the top of its working
+// tree, or else itself. A repository in the home folder, or above it, does not count.
+func Project(folder string) string {
+	folder = onDisk(folder)
+	if repo, ok := git.Containing(folder); ok && !TooWide(repo.Dir) {
+		return repo.Dir
+	}
+	return folder
+}
+
+// onDisk is a folder's real path, as the disk spells it.
+func onDisk(folder string) string {
+	if folder == "" {
+		return ""
+	}
+	return host.Spelt(host.Real(folder))
+}
+
+// TooWide reports whether a folder holds much that is not the user's work, and so
+// is never saved or restored whole: the home and all above it, the folders of
+// temporary files, and Claude Code's own.
+func TooWide(folder string) bool { return findWide().has(folder) }
+
+// wide are the folders that are too wide.
+type wide struct {
+	home   string // and all above it
+	others []string
+}
+
+func findWide() wide {
+	claude := onDisk(host.ClaudeFolder())
+	others := []string{"/", "/home", "/Users", "/tmp", "/private/tmp", onDisk(host.Path("", os.TempDir()))}
+	return wide{onDisk(host.Home()), append(others, claude, claude+"/projects", claude+"/file-history")}
+}
+
+func (w wide) has(folder string) bool {
+	return host.Within(folder, w.home) || slices.Contains(w.others, folder)
+}
+
+// IgnoreFile is the name of the file at a project's top that says what to leave out or take in.
+const IgnoreFile = ".prewindignore"
+
+// IgnoreFiles are the paths of the files of patterns for a project. The last one wins.
+func IgnoreFiles(project string) []string {
+	return []string{path.Join(host.ConfigFolder(), "prewind", "ignore"), path.Join(project, IgnoreFile)}
+}
+
+func readPatterns(project string) (patterns ignore.Patterns) {
+	for _, file := range IgnoreFiles(project) {
+		data, _ := host.ReadFile(host.Native(file), 1<<20) // without it, nothing is left out
+		text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+		patterns = append(patterns, ignore.Parse(string(text))...)
+	}
+	return patterns
+}
+
+// scanner returns one for a project, which keeps out of all that is not the user's work.
+func (o opened) scanner(project string) scan.Scanner {
+	const walked = 5 // times as many files as are saved, so that there are some to choose among
+	return scan.Scanner{
+		Closed:   []string{o.dir, onDisk(host.ClaudeFolder())},
+		Home:     onDisk(host.Home()),
+		Patterns: readPatterns(project),
+		Project:  project,
+		MaxFiles: walked * o.limits.StateFiles,
+		MaxSpare: walked * o.limits.SpareFiles,
+		Memory:   scan.NewMemory(o.db, project),
+	}
+}
+
+// mark is what a project's folder is known by once it has another path.
+type mark struct {
+	// Folder is its inode and the time that it was made, which a rename keeps.
+	Folder string `json:"folder,omitempty"`
+	// Clone stands for the first line of its reflog, which a move to another disk keeps too.
+	Clone string `json:"clone,omitempty"`
+}
+
+func markOf(project string) (m mark) {
+	if born, ok := host.Born(project); ok {
+		stat, _ := host.StatOf(project)
+		m.Folder = fmt.Sprint(stat.Inode, "@", born.UnixNano())
+	}
+	if log, _, err := host.Open(host.Native(git.Repo{Dir: project}.GitDir() + "/logs/HEAD")); err == nil {
+		defer log.Close()
+		if first, err := bufio.NewReader(io.LimitReader(log, 4096)).ReadBytes('\n'); err == nil {
+			m.Clone = oid.Blob(first)[:16]
+		}
+	}
+	return m
+}
+
+// ofProject keeps the states of a folder's project, under the path that it has now.
+// Outside a repository, that is the nearest folder at or above it that has any.
+func ofProject(states []State, folder string) []State {
+	wide := findWide()
+	for project := Project(folder); ; project = path.Dir(project) {
+		found := savedIn(states, project)
+		if len(found) > 0 || git.IsTop(project) || wide.has(path.Dir(project)) {
+			return found
+		}
+	}
+}
+
+func savedIn(states []State, project string) (found []State) {
+	now := markOf(project)
+	born, _ := host.Born(project)
+	left := map[string]func() bool{}
+	// formerPaths has each path that the project had, and the mark that it had there.
+	formerPaths := map[string]mark{}
+	for _, state := range states {
+		if left[state.Project] == nil {
+			left[state.Project] = sync.OnceValue(func() bool { return markOf(state.Project).Clone != now.Clone })
+		}
+		renamed := now.Folder != "" && state.mark.Folder == now.Folder
+		copied := now.Clone != "" && state.mark.Clone == now.Clone && (born.IsZero() || born.After(state.Time))
+		if renamed || copied && left[state.Project]() {
+			formerPaths[state.Project] = state.mark
+		}
+	}
+	for _, state := range states {
+		former, moved := formerPaths[state.Project]
+		switch {
+		case state.Project == project:
+			found = append(found, state)
+		case moved && (state.mark.Folder == former.Folder || state.mark == mark{}):
+			state.movedFrom, state.Project = state.Project, project
+			found = append(found, state)
+		}
+	}
+	return found
+}

@@ -1,0 +1,224 @@
+// Package guard holds a shell command's effects against the disk, and says what
+// has to be saved before it runs, and what it would lose.
+//
+// What it fails to find is not lost for that: unless a command's changes are known
+// in full, all of the project's uncommitted work is saved as well.
+package guard
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/scan"
+	"github.com/prewind/prewind/internal/shell"
+)
+
+// Setting is where a command runs.
+type Setting struct {
+	Project string
+	// Store is the folder that saved states are kept in.
+	Store string
+	// TooWide reports whether a folder, such as the home, must never be saved whole.
+	TooWide func(folder string) bool
+}
+
+// Stakes are what a command could destroy.
+type Stakes struct {
+	Setting
+	// Roots are where to look for it, with the help of Names.
+	Roots []scan.Root
+	// Folders are those that it may remove or change the mode of, without what is in them.
+	Folders []string
+	Threats []Threat
+	// Beyond is what it destroys that cannot be saved.
+	Beyond []history.Problem
+	// Whole is set if it could change any file of the project.
+	Whole bool
+
+	changes []shell.Change
+	targets []target
+}
+
+// target is some paths, as they are on the disk, that a command names.
+type target struct {
+	pattern shell.Pattern
+	tree    bool
+	files   shell.Files
+	// sure is set if the command is known to destroy them, and mention if it merely
+	// has a word that could be their path.
+	sure, mention bool
+}
+
+// Assess works out the stakes of a command.
+func Assess(ctx context.Context, effects shell.Effects, setting Setting) Stakes {
+	s := Stakes{Setting: setting, Whole: !effects.Complete, changes: concrete(effects.Changes)}
+	s.Threats = Threats(ctx, s.changes)
+	for i, c := range s.changes {
+		switch c.Kind {
+		case shell.Touch, shell.Append, shell.Preserve, shell.DropRef:
+			continue
+		case shell.Move:
+			s.take(c, c.From)
+			removedLater := slices.ContainsFunc(s.changes[i:], func(later shell.Change) bool {
+				return later.Kind == shell.Remove && later.Covers(c.Path.Root())
+			})
+			if removedLater {
+				s.takeRepos(ctx, shell.Change{Kind: shell.Remove, Path: c.From, Tree: true, Stray: c.Stray, Guess: c.Guess})
+			}
+		case shell.Remove:
+			s.takeRepos(ctx, c)
+		default:
+		}
+		s.take(c, c.Path)
+	}
+	for _, mention := range effects.Mentions {
+		for _, pattern := range expand(mention) {
+			s.takeMention(pattern)
+		}
+	}
+	return s
+}
+
+func isSure(c shell.Change) bool { return !c.Careful && !c.Guess && !c.Stray }
+
+// take adds what a change could destroy at some paths.
+func (s *Stakes) take(c shell.Change, pattern shell.Pattern) {
+	if c.Kind == shell.Unstage {
+		c.Files = shell.Tracked
+	}
+	sure := isSure(c) && c.Kind != shell.Unstage && c.Kind != shell.Chmod
+	followsLink := c.Kind != shell.Move && (c.Kind != shell.Remove || c.Tree) // `rm -r link/` does
+	for _, pattern := range slices.Compact([]shell.Pattern{onDisk(pattern, false), onDisk(pattern, followsLink)}) {
+		name, exact := pattern.Literal()
+		if !c.Careful || !c.Tree || !host.IsFolder(pattern.Root()) {
+			s.targets = append(s.targets, target{pattern: pattern, tree: c.Tree, files: c.Files, sure: sure})
+		}
+		switch {
+		case !exact:
+			s.Roots = append(s.Roots, scan.Root{Path: pattern.Root(), Picky: true})
+		case !host.IsFolder(name):
+			s.takeFile(c, name)
+		case !c.Tree:
+			s.Folders = append(s.Folders, name)
+		case s.TooWide(name):
+			s.takeWide(c, name)
+		default:
+			s.Roots = append(s.Roots, scan.Root{Path: name})
+		}
+	}
+}
+
+// askGitFrom is the size from which a named file is worth asking git about, and not just saved.
+const askGitFrom = 4 << 20
+
+func (s *Stakes) takeFile(c shell.Change, name string) {
+	node := host.Lstat(name)
+	inPlace := c.Kind == shell.Write || c.Kind == shell.Copy || c.Kind == shell.Edit || c.Kind == shell.Chmod
+	if node.Links > 1 && inPlace {
+		s.Whole = true // its other names change too
+	}
+	needsGit := node.Content.Size() >= askGitFrom || c.Files == shell.Tracked
+	s.Roots = append(s.Roots, scan.Root{Path: name, Committed: !needsGit})
+}
+
+// takeWide deals with a change to the tree of a folder that is never saved whole.
+func (s *Stakes) takeWide(c shell.Change, folder string) {
+	source, exact := c.From.Literal()
+	switch {
+	case c.Kind == shell.Copy && exact:
+		entries, _ := host.ReadFolder(host.Real(source)) // nor can the command read it
+		for _, entry := range entries {
+			c.From = shell.Exactly(path.Join(source, entry.Name))
+			s.take(c, shell.Exactly(path.Join(folder, entry.Name)))
+		}
+	case c.Files == shell.Tracked:
+		s.Roots = append(s.Roots, scan.Root{Path: folder, Picky: true})
+	case isSure(c) && c.Kind != shell.Chmod:
+		s.Beyond = append(s.Beyond, history.Problem{Path: folder, Reason: "it is no project, and is never saved whole"})
+	}
+}
+
+// takeMention adds a path that a command may be about, if it is there and could be changed.
+func (s *Stakes) takeMention(pattern shell.Pattern) {
+	if !host.Exists(pattern.Root()) {
+		return
+	}
+	pattern = onDisk(pattern, true)
+	root := pattern.Root()
+	_, exact := pattern.Literal()
+	switch stat, _ := host.StatOf(root); {
+	case stat.Kind() != checkpoint.File && !stat.IsFolder():
+		return
+	case stat.IsFolder() && (s.TooWide(root) || exact && host.Within(root, s.Project)):
+		return // "." is on too many command lines to mean every build folder
+	case !host.Writable(root) && !host.Writable(path.Dir(root)):
+		return
+	}
+	s.targets = append(s.targets, target{pattern: pattern, tree: true, mention: true})
+	s.Roots = append(s.Roots, scan.Root{Path: root, Picky: true, Spare: true})
+}
+
+// takes reports whether a change to some classes of file takes a file of one class.
+// nested is set if the file is in another repository than the change is for.
+func takes(files shell.Files, class scan.Class, nested bool) bool {
+	switch {
+	case files == 0:
+		return true
+	case nested || class == scan.Worktree:
+		return files&shell.Nested != 0
+	case class == scan.Tracked:
+		return files&shell.Tracked != 0
+	case class == scan.Ignored:
+		return files&shell.Ignored != 0
+	}
+	return files&shell.Untracked != 0
+}
+
+// Names says how much of a path the command names. It is for a [scan.Scanner].
+func (s Stakes) Names(name string, class scan.Class) (reach scan.Reach) {
+	for _, t := range s.targets {
+		root := t.pattern.Root()
+		switch {
+		case !takes(t.files, class, false):
+		case class == scan.Worktree && t.mention && !host.Within(name, root):
+			// To mention the folder around another worktree is not to name that.
+		case t.pattern.Covers(name, t.tree) && (class != scan.Worktree || t.tree && !strings.Contains(string(t.pattern), "**")):
+			return scan.All
+		case host.Within(name, root) || host.Within(root, name) && t.goesBelow(name):
+			reach = scan.Inside
+		}
+	}
+	return reach
+}
+
+func (t target) goesBelow(folder string) bool {
+	return strings.Contains(string(t.pattern), "**") || strings.Count(string(t.pattern), "/") > strings.Count(folder, "/")
+}
+
+// Destroys reports whether the command is known to destroy a file of some class, or all in a folder.
+func (s Stakes) Destroys(name string, file scan.File) bool {
+	return slices.ContainsFunc(s.targets, func(t target) bool {
+		nested := file.Repo != "" && !host.Within(file.Repo, t.pattern.Root())
+		return t.sure && takes(t.files, file.Class, nested) && t.pattern.Covers(name, t.tree)
+	})
+}
+
+// Destroyed is the first path that the command is known to destroy something at, or empty.
+func (s Stakes) Destroyed() string {
+	for _, t := range s.targets {
+		if t.sure && host.Exists(t.pattern.Root()) {
+			return t.pattern.Root()
+		}
+	}
+	for _, t := range s.Threats {
+		if t.loses {
+			return t.Repo.Dir
+		}
+	}
+	return ""
+}
