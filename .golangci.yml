@@ -7,6 +7,8 @@ linters:
       # Closing a file that was only read cannot lose anything.
       exclude-functions:
         - (*os.File).Close
+        - (io.ReadCloser).Close
+        - (*io.PipeReader).Close
         - (*github.com/prewind/prewind/internal/transcript.File).Close
         - fmt.Fprint
         - fmt.Fprintf

@@ -12,7 +12,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
-	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
 )
 
@@ -83,7 +83,7 @@ func (l *loader) credit(ctx context.Context, files map[string]unheld, file *tran
 	}
 	texts := map[string]*string{}
 	return file.EachCall(ctx, from, to, transcript.EditTools, mentions, func(call transcript.Call) {
-		name := host.Path(host.Path("", call.Cwd), call.Path())
+		name := pathname.From(pathname.From("", call.Cwd), call.Path())
 		present, ok := files[name]
 		if !ok || call.Failed {
 			return

@@ -16,6 +16,7 @@ import (
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/fake"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/recording"
 	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/restore"
@@ -43,7 +44,7 @@ func reportAt(t testing.TB, session *claudecode.Session, reference string) cover
 // verdicts puts a report in words. A question mark is a verdict that is not certain.
 func verdicts(session *claudecode.Session, report coverage.Report) (lines []string) {
 	for _, v := range report.Verdicts {
-		lines = append(lines, fmt.Sprintf("%s: %s%s, %s", host.Relative(session.Folder, v.Path), v.By, map[bool]string{false: "?"}[v.Certain], v.Cause))
+		lines = append(lines, fmt.Sprintf("%s: %s%s, %s", pathname.Relative(session.Folder, v.Path), v.By, map[bool]string{false: "?"}[v.Certain], v.Cause))
 	}
 	return lines
 }
@@ -230,7 +231,7 @@ func TestVerdictsAgainstTrueHistories(t *testing.T) {
 				}
 			}
 			for _, v := range report.Verdicts {
-				name := host.Relative(laid.Home, v.Path)
+				name := pathname.Relative(laid.Home, v.Path)
 				if v.By != coverage.Rewind {
 					if named++; differs(name) {
 						found++

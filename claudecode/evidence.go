@@ -15,6 +15,7 @@ import (
 	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/transcript"
 )
@@ -24,9 +25,9 @@ import (
 // not be had.
 func (s *Session) Timeline(ctx context.Context) (_ coverage.Timeline, warnings []string, err error) {
 	home, _ := os.UserHomeDir() // without it, `~` is opaque
-	evidence := coverage.Evidence{State: s.State, Folder: s.Folder, Backups: host.Path("", s.backups), Born: map[string]time.Time{}}
+	evidence := coverage.Evidence{State: s.State, Folder: s.Folder, Backups: pathname.From("", s.backups), Born: map[string]time.Time{}}
 	if home != "" {
-		evidence.Home = host.Path("", home)
+		evidence.Home = pathname.From("", home)
 	}
 	if len(s.tree.prompts) == 0 {
 		return coverage.Infer(evidence), nil, nil
@@ -53,7 +54,7 @@ func (s *Session) Timeline(ctx context.Context) (_ coverage.Timeline, warnings [
 	paths = append(paths, recent(ctx, s.Folder, start, destinations)...)
 	slices.Sort(paths)
 	paths = slices.DeleteFunc(slices.Compact(paths), func(name string) bool {
-		return host.Within(name, s.Folder) || host.Lstat(name).Kind == checkpoint.Special
+		return pathname.Within(name, s.Folder) || host.Lstat(name).Kind == checkpoint.Special
 	})
 
 	if evidence.Git, evidence.Paths, err = gitfloor.Facts(ctx, s.Folder, paths, start); err != nil {
@@ -132,7 +133,7 @@ func (s *Session) acts(ctx context.Context) (acts []coverage.Act, err error) {
 		if prompt.Kind == checkpoint.Shell {
 			cause := coverage.Cause{Prompt: prompt.Number, By: coverage.User, Tool: "Bash", Command: prompt.Text, Time: prompt.Time.Add(-time.Nanosecond)}
 			// The transcript does not say whether it succeeded, or how long it took.
-			acts = append(acts, coverage.Act{Cause: cause, End: prompt.Time.Add(time.Second), Failed: true, Folder: host.Path("", s.tree.lines[s.tree.places[i]].Record.Cwd)})
+			acts = append(acts, coverage.Act{Cause: cause, End: prompt.Time.Add(time.Second), Failed: true, Folder: pathname.From("", s.tree.lines[s.tree.places[i]].Record.Cwd)})
 		}
 	}
 	slices.SortStableFunc(acts, func(a, b coverage.Act) int { return a.Time.Compare(b.Time) })
@@ -147,7 +148,7 @@ func undoDiffs(acts []coverage.Act, diffs map[coverage.Cause][]transcript.FileDi
 	for i, act := range slices.Backward(acts) {
 		texts[act.Path] = nil
 		for _, diff := range diffs[act.Cause] {
-			name := host.Path(act.Folder, diff.Path)
+			name := pathname.From(act.Folder, diff.Path)
 			after, seen := texts[name]
 			if diff.Deleted {
 				after = new("")
@@ -175,7 +176,7 @@ func variants(text string) []checkpoint.Content {
 
 func (s *Session) actOf(call transcript.Call) coverage.Act {
 	act := coverage.Act{Cause: coverage.Cause{Prompt: s.tree.turnAt(call.Start), By: coverage.Claude, Tool: call.Tool, Agent: call.Agent, Time: call.Start},
-		End: cmp.Or(call.End, call.Start).Add(time.Millisecond), Failed: call.Failed || call.End.IsZero(), Folder: host.Path("", cmp.Or(call.Cwd, s.Folder))}
+		End: cmp.Or(call.End, call.Start).Add(time.Millisecond), Failed: call.Failed || call.End.IsZero(), Folder: pathname.From("", cmp.Or(call.Cwd, s.Folder))}
 	if call.Agent != "" {
 		act.By = coverage.Subagent
 	}
@@ -183,15 +184,15 @@ func (s *Session) actOf(call transcript.Call) coverage.Act {
 		act.Command = call.Input.Command
 		if diff := call.Result.Diff; diff != nil {
 			for _, name := range diff.Changed {
-				act.Changed = append(act.Changed, host.Path(act.Folder, name))
+				act.Changed = append(act.Changed, pathname.From(act.Folder, name))
 			}
 			for _, name := range diff.Created {
-				act.Added = append(act.Added, host.Path(act.Folder, name))
+				act.Added = append(act.Added, pathname.From(act.Folder, name))
 			}
 		}
 		return act
 	}
-	act.Path, act.Created = host.Path(act.Folder, call.Path()), call.Result.Type == "create"
+	act.Path, act.Created = pathname.From(act.Folder, call.Path()), call.Result.Type == "create"
 	if text := call.Result.Original; text != nil && !act.Created {
 		act.Before = map[string][]checkpoint.Content{act.Path: variants(*text)}
 	}

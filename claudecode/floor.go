@@ -10,6 +10,7 @@ import (
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/writer"
 )
 
@@ -58,7 +59,7 @@ func (s *Session) PlanFullRestore(ctx context.Context, prompt checkpoint.Prompt,
 	}
 	plan, err := s.floor.Plan(ctx, state, gitfloor.Options{Paths: paths, FilesOnly: true, Also: wanted})
 	for _, problem := range problems {
-		if !host.Within(state.Project, problem.Path) {
+		if !pathname.Within(state.Project, problem.Path) {
 			plan.Problems = append(plan.Problems, problem)
 		}
 	}
@@ -71,11 +72,11 @@ func (s *Session) fromBackups(prompt checkpoint.Prompt, paths []string) (wanted 
 	targets, _ := s.State.Targets(prompt.ID)
 	for _, target := range targets {
 		name := host.Spelt(target.Path)
-		if len(paths) > 0 && !slices.ContainsFunc(paths, func(p string) bool { return host.Within(host.Spelt(p), name) }) {
+		if len(paths) > 0 && !slices.ContainsFunc(paths, func(p string) bool { return pathname.Within(host.Spelt(p), name) }) {
 			continue
 		}
 		problem := ""
-		switch backup, _ := writer.Read(path.Join(host.Path("", s.backups), target.Backup)); {
+		switch backup, _ := writer.Read(path.Join(pathname.From("", s.backups), target.Backup)); {
 		case target.Failed:
 			problem = "Claude Code could not back it up at that prompt"
 		case target.RealParent != "" && host.Real(path.Dir(target.Path)) != target.RealParent:

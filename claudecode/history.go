@@ -12,6 +12,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
 )
 
@@ -110,9 +111,9 @@ func launchFolder(t *tree, latest []*transcript.Tracked, transcriptPath string) 
 	}
 	for _, entry := range slices.Backward(latest) {
 		for _, folder := range folders {
-			name := host.Path(host.Path("", folder), entry.Key)
-			sum := sha256.Sum256([]byte(host.Display(name)))
-			if name != host.Path("", entry.Key) && (entry.RealParent != "" && host.Path("", entry.RealParent) == path.Dir(name) ||
+			name := pathname.From(pathname.From("", folder), entry.Key)
+			sum := sha256.Sum256([]byte(pathname.Display(name)))
+			if name != pathname.From("", entry.Key) && (entry.RealParent != "" && pathname.From("", entry.RealParent) == path.Dir(name) ||
 				strings.HasPrefix(entry.Name, hex.EncodeToString(sum[:8]))) {
 				return folder
 			}
@@ -142,7 +143,7 @@ func newConverter(folder string) *converter {
 }
 
 func (c *converter) rank(key string) (name string, rank int) {
-	name = host.Path(c.folder, key)
+	name = pathname.From(c.folder, key)
 	if c.ranks[name] == 0 {
 		c.paths = append(c.paths, name)
 		c.ranks[name] = len(c.paths)
@@ -157,7 +158,7 @@ func (c *converter) convert(from *saved) checkpoint.Checkpoint {
 		if !ok {
 			entry.Entry = &checkpoint.Entry{Backup: tracked.Name, Version: tracked.Version, Failed: tracked.Failed}
 			if entry.Path, entry.rank = c.rank(tracked.Key); tracked.RealParent != "" {
-				entry.RealParent = host.Path("", tracked.RealParent)
+				entry.RealParent = pathname.From("", tracked.RealParent)
 			}
 			c.entries[tracked], c.backups[tracked.Name] = entry, true
 		}
@@ -168,7 +169,7 @@ func (c *converter) convert(from *saved) checkpoint.Checkpoint {
 	}
 	converted := checkpoint.NewCheckpoint(from.id, slices.DeleteFunc(entries, func(e *checkpoint.Entry) bool { return e == nil }))
 	for _, key := range from.bySkill {
-		converted = converted.WithSkillEdit(host.Path(c.folder, key))
+		converted = converted.WithSkillEdit(pathname.From(c.folder, key))
 	}
 	return converted
 }
@@ -206,7 +207,7 @@ func readBackups(dir string, named map[string]bool) map[string]checkpoint.Node {
 	var paths []string
 	for name := range named {
 		if plainName(name) {
-			paths = append(paths, host.Path(host.Path("", dir), name))
+			paths = append(paths, pathname.From(pathname.From("", dir), name))
 		}
 	}
 	backups := make(map[string]checkpoint.Node, len(paths))

@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
 )
 
@@ -163,7 +164,7 @@ func (l *loader) readCheckpoints() {
 			latest = c.Entries
 		}
 	}
-	l.Folder = host.Path("", cmp.Or(launchFolder(l.tree, latest, l.Path), l.Folder))
+	l.Folder = pathname.From("", cmp.Or(launchFolder(l.tree, latest, l.Path), l.Folder))
 	entries := newConverter(l.Folder)
 	for _, c := range all[:first] {
 		for _, delta := range c.deltas {
@@ -202,7 +203,7 @@ func (l *loader) readCheckpoints() {
 		l.BackupsGone = len(entries.backups) > 0
 	}
 	if !exists(host.Native(l.Folder)) {
-		l.doubt("The session ran in %s, which is not on this machine, so its files and backups may be elsewhere.", host.Display(l.Folder))
+		l.doubt("The session ran in %s, which is not on this machine, so its files and backups may be elsewhere.", pathname.Display(l.Folder))
 	}
 }
 

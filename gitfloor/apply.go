@@ -13,6 +13,7 @@ import (
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/guard"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shell"
 	"github.com/prewind/prewind/internal/writer"
 )
@@ -115,7 +116,7 @@ func (o opened) saveUndo(ctx context.Context, label Label, plan Plan, changes []
 			s.addReplacedInGit(ctx, change)
 		}
 		if len(s.Files)+len(s.Repos) == 0 {
-			return errors.New(host.Display(changes[0].Path) + ": " + s.Outside[0].Reason)
+			return errors.New(pathname.Display(changes[0].Path) + ": " + s.Outside[0].Reason)
 		}
 		return nil
 	})
@@ -188,5 +189,5 @@ func (s Store) PlanUndo(ctx context.Context, folder string) (State, Plan, error)
 		plan.warnOfDamage(s.open().dir, damaged)
 		return state, plan, err
 	}
-	return State{}, Plan{}, fmt.Errorf("%w in %s", ErrNothingToUndo, host.Display(project))
+	return State{}, Plan{}, fmt.Errorf("%w in %s", ErrNothingToUndo, pathname.Display(project))
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/objects"
 	"github.com/prewind/prewind/internal/oid"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/writer"
 )
 
@@ -115,7 +116,7 @@ func (f *Forgetting) findBlobs(target string, holders map[string]map[string]bool
 	}
 	only, copies := map[string]bool{}, map[string]bool{}
 	for blob, paths := range holders {
-		if blob != now.ID && !slices.ContainsFunc(slices.Collect(maps.Keys(paths)), func(p string) bool { return host.Within(target, p) }) {
+		if blob != now.ID && !slices.ContainsFunc(slices.Collect(maps.Keys(paths)), func(p string) bool { return pathname.Within(target, p) }) {
 			continue
 		}
 		f.blobs[blob] = true
@@ -124,7 +125,7 @@ func (f *Forgetting) findBlobs(target string, holders map[string]map[string]bool
 			if present, _ := writer.Read(path); present.ID != blob {
 				only[path] = true
 			}
-			if !host.Within(target, path) {
+			if !pathname.Within(target, path) {
 				copies[path] = true
 			}
 		}
@@ -134,8 +135,8 @@ func (f *Forgetting) findBlobs(target string, holders map[string]map[string]bool
 
 // touches reports whether a ref's own commits change a path, or may.
 func (p packed) touches(ctx context.Context, target string) bool {
-	if !host.Within(p.repo.Dir, target) {
-		return host.Within(target, p.repo.Dir)
+	if !pathname.Within(p.repo.Dir, target) {
+		return pathname.Within(target, p.repo.Dir)
 	}
 	found, err := p.repo.Run(ctx, "rev-list", "--max-count=1", "--full-history", p.Commit, "--", p.repo.Relative(target))
 	return found != "" || err != nil

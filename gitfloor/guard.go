@@ -9,6 +9,7 @@ import (
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/guard"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/shell"
 )
@@ -124,7 +125,7 @@ func Projects(launched, folder string) []string {
 		return []string{here}
 	case TooWide(first) && git.IsTop(here):
 		return []string{here}
-	case host.Within(first, here):
+	case pathname.Within(first, here):
 		return []string{first}
 	}
 	return []string{first, here}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/git"
-	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/writer"
 )
 
@@ -49,7 +49,7 @@ func versionsOf(ctx context.Context, repo git.Repo, names []string) ([]checkpoin
 			continue
 		}
 		for _, commit := range append(strings.Fields(commits+stashes), "HEAD", ":0") {
-			questions.WriteString(commit + ":" + host.Relative(repo.Dir, name) + "\n")
+			questions.WriteString(commit + ":" + pathname.Relative(repo.Dir, name) + "\n")
 		}
 	}
 	answers, err := repo.Feed(ctx, questions.String(), "cat-file", "--buffer", "--batch-check=%(objectname)")

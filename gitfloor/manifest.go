@@ -19,6 +19,7 @@ import (
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/objects"
 	"github.com/prewind/prewind/internal/oid"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 )
 
@@ -173,7 +174,7 @@ func (m manifest) leftOut() (unsaved []history.Problem, skipped []string) {
 // repoOf is the state's innermost repository around a path.
 func (m manifest) repoOf(path string) (found repo) {
 	for _, r := range m.Repos {
-		if len(r.Dir) > len(found.Dir) && host.Within(string(r.Dir), path) {
+		if len(r.Dir) > len(found.Dir) && pathname.Within(string(r.Dir), path) {
 			found = r
 		}
 	}
@@ -243,7 +244,7 @@ func (o opened) load(state State) (manifest, error) {
 
 // follow is where a path that the state was saved with is now.
 func (s State) follow(path string) string {
-	if s.movedFrom != "" && host.Within(s.movedFrom, path) {
+	if s.movedFrom != "" && pathname.Within(s.movedFrom, path) {
 		return s.Project + path[len(s.movedFrom):]
 	}
 	return path

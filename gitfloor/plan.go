@@ -10,6 +10,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/writer"
 )
@@ -103,12 +104,12 @@ func (s Store) Latest(ctx context.Context, folder string, options Options) (Stat
 	}
 	var names []string
 	for _, path := range options.Paths {
-		names = append(names, host.Display(path))
+		names = append(names, pathname.Display(path))
 	}
 	if !known {
 		return State{}, Plan{}, fmt.Errorf("no saved state of this project knows %s: check its spelling", strings.Join(names, " or "))
 	} else if len(names) == 0 {
-		names = []string{host.Display(Project(folder))}
+		names = []string{pathname.Display(Project(folder))}
 	}
 	return State{}, Plan{}, fmt.Errorf("no saved state of %s differs from the present: `prewind floor list` shows them", strings.Join(names, " or "))
 }
@@ -141,7 +142,7 @@ func isAnotherProjects(ctx context.Context, state State, m manifest) bool {
 func (m manifest) summary(paths []string) string {
 	matters := func(path name) bool {
 		return len(paths) == 0 || slices.ContainsFunc(paths, func(p string) bool {
-			return strings.HasPrefix(host.Fold(string(path)), host.Fold(p)) || host.Within(string(path), p)
+			return strings.HasPrefix(host.Fold(string(path)), host.Fold(p)) || pathname.Within(string(path), p)
 		})
 	}
 	irrelevant := func(f file) bool { return !matters(f.Path) }

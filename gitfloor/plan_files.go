@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/writer"
 )
@@ -119,7 +120,7 @@ func (p *planner) choose(paths []string) {
 	for _, name := range spell(paths) {
 		if _, listed := p.listed[name]; !listed && !host.Exists(name) && host.IgnoresCase(name) {
 			for other := range p.listed {
-				if len(other) >= len(name) && strings.EqualFold(other[:len(name)], name) && host.Within(other[:len(name)], other) {
+				if len(other) >= len(name) && strings.EqualFold(other[:len(name)], name) && pathname.Within(other[:len(name)], other) {
 					name = other[:len(name)]
 				}
 			}
@@ -135,7 +136,7 @@ func (p *planner) selects(name string) bool { return len(p.named) == 0 || within
 func (p *planner) roots() (roots []scan.Root) {
 	for _, folder := range slices.Sorted(maps.Keys(p.scope)) {
 		for _, name := range append(slices.Clone(p.selected), folder) {
-			if !p.scope[folder] || !host.Within(folder, name) || !p.selects(name) || host.Own(name) != name {
+			if !p.scope[folder] || !pathname.Within(folder, name) || !p.selects(name) || host.Own(name) != name {
 				continue
 			}
 			// Where the state has every file, so must the scan, whatever git has now.
@@ -205,8 +206,8 @@ func (p *planner) fences() func(name string) string {
 	}
 	return func(name string) string {
 		for _, fence := range fences {
-			namedInside := slices.ContainsFunc(p.named, func(n string) bool { return n != fence && host.Within(fence, n) })
-			if host.Within(fence, name) && !namedInside {
+			namedInside := slices.ContainsFunc(p.named, func(n string) bool { return n != fence && pathname.Within(fence, n) })
+			if pathname.Within(fence, name) && !namedInside {
 				return fence
 			}
 		}
@@ -318,7 +319,7 @@ func (p *planner) wantCommitted(ctx context.Context, r repo, names []string) err
 // concerns reports whether a repository has any path that the state implies and the user has selected.
 func (p *planner) concerns(r repo) bool {
 	return slices.ContainsFunc(p.roots(), func(root scan.Root) bool {
-		return host.Within(string(r.Dir), root.Path) || host.Within(root.Path, string(r.Dir))
+		return pathname.Within(string(r.Dir), root.Path) || pathname.Within(root.Path, string(r.Dir))
 	})
 }
 
@@ -392,7 +393,7 @@ func (p *planner) reportOutside() {
 		name := string(o.Path)
 		namedInside := slices.ContainsFunc(p.named, func(n string) bool {
 			_, listed := p.listed[n]
-			return host.Within(name, n) && (!listed || n == name)
+			return pathname.Within(name, n) && (!listed || n == name)
 		})
 		now, err := host.StatOf(name)
 		changed := !now.Exists && err == nil || stampOf(now) != o.Stamp
@@ -417,10 +418,10 @@ func (p *planner) reportUnknown() {
 	for _, name := range p.named {
 		known := p.implies(name) && host.Exists(name)
 		for other := range p.wanted {
-			known = known || host.Within(name, other)
+			known = known || pathname.Within(name, other)
 		}
 		reported := slices.ContainsFunc(p.plan.Problems, func(problem history.Problem) bool {
-			return host.Within(problem.Path, name) || host.Within(name, problem.Path)
+			return pathname.Within(problem.Path, name) || pathname.Within(name, problem.Path)
 		})
 		if !known && !reported {
 			p.problem(name, "this state knows nothing of it: check its spelling")

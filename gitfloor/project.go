@@ -16,6 +16,7 @@ import (
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/ignore"
 	"github.com/prewind/prewind/internal/oid"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 )
 
@@ -50,12 +51,12 @@ type wide struct {
 
 func findWide() wide {
 	claude := onDisk(host.ClaudeFolder())
-	others := []string{"/", "/home", "/Users", "/tmp", "/private/tmp", onDisk(host.Path("", os.TempDir()))}
+	others := []string{"/", "/home", "/Users", "/tmp", "/private/tmp", onDisk(pathname.From("", os.TempDir()))}
 	return wide{onDisk(host.Home()), append(others, claude, claude+"/projects", claude+"/file-history")}
 }
 
 func (w wide) has(folder string) bool {
-	return host.Within(folder, w.home) || slices.Contains(w.others, folder)
+	return pathname.Within(folder, w.home) || slices.Contains(w.others, folder)
 }
 
 // IgnoreFile is the name of the file at a project's top that says what to leave out or take in.

@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/internal/guard"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/objects"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 )
 
@@ -32,7 +33,7 @@ func (s Store) Save(ctx context.Context, label Label, paths ...string) (State, e
 		case !host.IsFolder(path):
 			r.roots = append(r.roots, scan.Root{Path: path, Committed: true})
 		case wide.has(path):
-			return State{}, fmt.Errorf("%s is no project, and is never saved whole: name the files or folders to save", host.Display(path))
+			return State{}, fmt.Errorf("%s is no project, and is never saved whole: name the files or folders to save", pathname.Display(path))
 		case path == label.Project:
 			r.addProject(path)
 		default:
@@ -74,7 +75,7 @@ func (r *request) addProject(project string) {
 
 // within reports whether a path is at or under one of some folders.
 func within[T ~string](folders []T, path string) bool {
-	return slices.ContainsFunc(folders, func(folder T) bool { return host.Within(string(folder), path) })
+	return slices.ContainsFunc(folders, func(folder T) bool { return pathname.Within(string(folder), path) })
 }
 
 // saving is one state that is being saved.

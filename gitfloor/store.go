@@ -10,6 +10,7 @@ import (
 
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/objects"
+	"github.com/prewind/prewind/internal/pathname"
 )
 
 // Limits bound what a store takes and keeps. One that is zero has its default.
@@ -94,7 +95,7 @@ type opened struct {
 func (s Store) open() opened {
 	o := opened{limits: s.Limits.orDefaults()}
 	if absolute, err := filepath.Abs(s.Dir); s.Dir != "" && err == nil {
-		o.dir = host.Spelt(host.Real(host.Path("", absolute)))
+		o.dir = host.Spelt(host.Real(pathname.From("", absolute)))
 	}
 	o.db = objects.Open(o.dir + "/" + format)
 	return o

@@ -15,6 +15,7 @@ import (
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/internal/writer"
 )
@@ -52,7 +53,7 @@ func (a *app) printChanges(plan gitfloor.Plan, folder string) {
 		}
 	}
 	for _, name := range plan.Staged {
-		inGit = append(inGit, []string{"the staged version of " + host.Relative(folder, name)})
+		inGit = append(inGit, []string{"the staged version of " + pathname.Relative(folder, name)})
 	}
 	for _, ref := range plan.Refs {
 		inGit = append(inGit, []string{ref})
@@ -89,9 +90,9 @@ func shown(changes []history.Change) (kept []history.Change) {
 
 func changeName(c history.Change, folder string) string {
 	if c.From.HasContent() || c.To.HasContent() {
-		return host.Relative(folder, c.Path)
+		return pathname.Relative(folder, c.Path)
 	}
-	return host.Relative(folder, c.Path) + "/"
+	return pathname.Relative(folder, c.Path) + "/"
 }
 
 func changeWords(c history.Change, folder string) string {
@@ -105,7 +106,7 @@ func changeWords(c history.Change, folder string) string {
 		words = append(words, "overwritten")
 	}
 	if c.Spelt != "" {
-		words = append(words, "renamed from "+host.Relative(folder, c.Spelt))
+		words = append(words, "renamed from "+pathname.Relative(folder, c.Spelt))
 	}
 	if mode := writer.Mode(c); c.From.Kind == c.To.Kind && c.To.Kind != checkpoint.Symlink && mode != c.From.Mode {
 		words = append(words, fmt.Sprintf("mode %o becomes %o", c.From.Mode.Perm(), mode.Perm()))
@@ -131,7 +132,7 @@ func lineCounts(c history.Change, diff history.Diff, err error) string {
 func (a *app) printProblems(style term.Style, heading string, problems []history.Problem, folder string) {
 	var rows [][]string
 	for _, problem := range problems {
-		rows = append(rows, []string{host.Relative(folder, problem.Path), problem.Reason})
+		rows = append(rows, []string{pathname.Relative(folder, problem.Path), problem.Reason})
 	}
 	a.section(style, heading, rows)
 }
@@ -140,7 +141,7 @@ func (a *app) printSkipped(heading string, paths []string, folder string) {
 	const most = 8
 	var names []string
 	for _, name := range paths[:min(len(paths), most)] {
-		names = append(names, host.Relative(folder, name))
+		names = append(names, pathname.Relative(folder, name))
 	}
 	if len(paths) > most {
 		names = append(names, fmt.Sprintf("and %d more", len(paths)-most))

@@ -14,7 +14,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/coverage"
-	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
@@ -126,7 +126,7 @@ func (a *app) printVerdicts(report coverage.Report, folder string, shown []cover
 			if v.By != means {
 				continue
 			}
-			row := []string{host.Relative(folder, v.Path), "changed " + causeText(v.Cause)}
+			row := []string{pathname.Relative(folder, v.Path), "changed " + causeText(v.Cause)}
 			if !v.Certain && v.By != coverage.Unknown {
 				row[0] += " (likely)"
 			}
@@ -164,7 +164,7 @@ func (a *app) printVerdicts(report coverage.Report, folder string, shown []cover
 func saveCommand(paths []string) string {
 	words := []string{"prewind floor save"}
 	for _, path := range paths {
-		words = append(words, shellword.Path(host.Display(path)))
+		words = append(words, shellword.Path(pathname.Display(path)))
 	}
 	return strings.Join(words, " ")
 }
@@ -214,7 +214,7 @@ func coverageDocument(session *claudecode.Session, report coverage.Report) cover
 	document := coverageJSON{Opaque: report.Opaque, Status: report.Plan.Status, Doubts: report.Plan.Doubts,
 		Prompt: describePrompt(report.Plan.Prompt), Session: describeSession(session)}
 	for _, v := range report.Verdicts {
-		document.Paths = append(document.Paths, verdictJSON{host.Display(v.Path), v.By, v.Certain, v.Reason, v.Rule, causeJSON(v.Cause), v.Command, v.Replaces})
+		document.Paths = append(document.Paths, verdictJSON{pathname.Display(v.Path), v.By, v.Certain, v.Reason, v.Rule, causeJSON(v.Cause), v.Command, v.Replaces})
 	}
 	for _, note := range report.Notes {
 		document.Notes = append(document.Notes, noteJSON{note.Text, causeJSON(note.Cause)})

@@ -49,7 +49,7 @@ func withHistory(t *testing.T) user {
 
 func TestTheManualsCommandsRun(t *testing.T) {
 	// A reader would answer the question that these ask.
-	const agreeing = `prewind() { case "$*" in *restore*) command prewind "$@" --yes;; *) command prewind "$@";; esac; }; `
+	const agreeing = `prewind() { case "$*" in *restore*|undo*) command prewind "$@" --yes;; *) command prewind "$@";; esac; }; `
 	for _, block := range blocks(t, "sh") {
 		if !strings.HasPrefix(block, "go ") {
 			t.Run(block[:20], func(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 )
 
@@ -23,7 +24,7 @@ type place struct {
 
 func workingFolder() (string, error) {
 	folder, err := os.Getwd()
-	return host.Real(host.Path("", folder)), err
+	return host.Real(pathname.From("", folder)), err
 }
 
 func findPlace() (p place, err error) {
@@ -35,7 +36,7 @@ func findPlace() (p place, err error) {
 
 func (p place) absolute(names []string) (paths []string) {
 	for _, name := range names {
-		paths = append(paths, host.Path(p.folder, name))
+		paths = append(paths, pathname.From(p.folder, name))
 	}
 	return paths
 }
@@ -92,7 +93,7 @@ func (a *app) floorSave(ctx context.Context, p place, arguments []string) error 
 	paths := p.absolute(arguments)
 	for _, name := range paths {
 		if host.Lstat(name).Kind == checkpoint.Absent {
-			return fmt.Errorf("there is nothing at %s to save", host.Display(name))
+			return fmt.Errorf("there is nothing at %s to save", pathname.Display(name))
 		}
 	}
 	progress := term.StartProgress(os.Stderr, "Saving")
@@ -137,7 +138,7 @@ func (a *app) floorList(ctx context.Context, p place, _ []string) error {
 	case a.json:
 		return printJSON(document)
 	case len(states) == 0:
-		a.out.Line(term.Plain, "Nothing is saved for %s. `prewind install` starts saving.", host.Display(gitfloor.Project(p.folder)))
+		a.out.Line(term.Plain, "Nothing is saved for %s. `prewind install` starts saving.", pathname.Display(gitfloor.Project(p.folder)))
 	default:
 		a.out.Table(term.Plain, rows)
 	}

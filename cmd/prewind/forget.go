@@ -7,6 +7,7 @@ import (
 
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 )
@@ -19,7 +20,7 @@ func (a *app) floorForget(ctx context.Context, p place, arguments []string) erro
 		if err != nil {
 			return err
 		} else if planned.Versions+len(planned.Refs) == 0 {
-			return fmt.Errorf("nothing is saved of %s: check its spelling", host.Display(name))
+			return fmt.Errorf("nothing is saved of %s: check its spelling", pathname.Display(name))
 		}
 		costly = a.printCost(planned, p.folder) || costly
 	}
@@ -48,7 +49,7 @@ func (a *app) floorForget(ctx context.Context, p place, arguments []string) erro
 func (a *app) printCost(f gitfloor.Forgetting, folder string) bool {
 	var rows [][]string
 	for _, name := range f.OnlyCopies {
-		rows = append(rows, []string{host.Relative(folder, name), "a version that is not on the disk"})
+		rows = append(rows, []string{pathname.Relative(folder, name), "a version that is not on the disk"})
 	}
 	for _, ref := range f.Refs {
 		rows = append(rows, []string{ref, "all of its saved commits, since they have the file"})
@@ -62,18 +63,18 @@ func (a *app) printCost(f gitfloor.Forgetting, folder string) bool {
 
 // printForgotten reports whether the content is gone from the store.
 func (a *app) printForgotten(f gitfloor.Forgetting, name, folder string) bool {
-	shown := host.Relative(folder, name)
+	shown := pathname.Relative(folder, name)
 	if len(f.Remains) > 0 {
 		var rows [][]string
 		for _, other := range f.Remains {
-			rows = append(rows, []string{"prewind floor forget " + shellword.Path(host.Relative(folder, other))})
+			rows = append(rows, []string{"prewind floor forget " + shellword.Path(pathname.Relative(folder, other))})
 		}
 		a.section(term.Bad, "The saved versions of "+shown+" are gone, but its text is STILL inside other saved files. To take those too:", rows)
 		return false
 	}
 	a.out.Line(term.Plain, "Erased %s of %s", term.Count(f.Versions+len(f.Refs), "saved version"), shown)
 	for _, other := range f.Copies {
-		a.out.Line(term.Plain, "%s had the same content, which is erased there too.", host.Relative(folder, other))
+		a.out.Line(term.Plain, "%s had the same content, which is erased there too.", pathname.Relative(folder, other))
 	}
 	if host.Exists(name) {
 		a.out.Line(term.Warn, "%s is still on the disk, so the hooks will save it again unless you list it in %s.", shown, gitfloor.IgnoreFile)

@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/hook"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 )
@@ -48,7 +49,7 @@ func program(scope string) (string, error) {
 		return "", errors.New("this is a temporary build, which the hooks could not call later: run `go install ./cmd/prewind`, then `prewind install`")
 	}
 	// A package manager's link outlives the version that it leads to.
-	if linked, err := exec.LookPath("prewind"); err == nil && host.Real(host.Path("", linked)) == host.Real(host.Path("", self)) {
+	if linked, err := exec.LookPath("prewind"); err == nil && host.Real(pathname.From("", linked)) == host.Real(pathname.From("", self)) {
 		self = linked
 	}
 	return shellword.Quote(filepath.ToSlash(self)), nil

@@ -8,7 +8,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
-	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
 )
@@ -111,7 +111,7 @@ func listDocument(session *claudecode.Session, rows []restore.Row) listJSON {
 	document := listJSON{Session: describeSession(session), Doubts: session.State.Doubts()}
 	for _, row := range rows {
 		for i, name := range row.Changed {
-			row.Changed[i] = host.Display(name)
+			row.Changed[i] = pathname.Display(name)
 		}
 		document.Prompts = append(document.Prompts, rowJSON{describePrompt(row.Prompt), row.Shown, row.Rule == "", row.Label(), row.Changed, row.Rule, row.Reason})
 	}

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
 )
@@ -16,9 +16,9 @@ func (a *app) printPlan(plan restore.Plan, folder string) {
 	a.out.Line(term.Bold, `Restoring the code to before prompt %d, "%s"`, plan.Prompt.Number, promptText(plan.Prompt, 60))
 	var destroyed, left, restored [][]string
 	for _, file := range plan.Files {
-		name, effect := host.Relative(folder, file.Path), effectWords[file.Effect]
+		name, effect := pathname.Relative(folder, file.Path), effectWords[file.Effect]
 		if file.Rule == restore.WritesThroughLinks && file.Real != file.Path {
-			name += " -> " + host.Relative(folder, file.Real)
+			name += " -> " + pathname.Relative(folder, file.Real)
 		}
 		row := []string{name, effect + ": " + file.Reason + " (" + string(file.Rule) + ")"}
 		switch {

@@ -11,6 +11,7 @@ import (
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
 )
@@ -105,7 +106,7 @@ func planDiffs(session *claudecode.Session, plan restore.Plan) map[string]string
 		}
 		now := side{Node: file.Now, read: func() ([]byte, error) { return host.ReadFile(host.Native(file.Path), claudecode.MaxText) }}
 		then := side{Node: file.Wanted, read: func() ([]byte, error) { return session.ReadBackup(backups[file.Path]) }}
-		diffs[file.Path] = diffFiles(host.Relative(session.Folder, file.Path), now, then)
+		diffs[file.Path] = diffFiles(pathname.Relative(session.Folder, file.Path), now, then)
 	}
 	return diffs
 }
@@ -137,7 +138,7 @@ type planJSON struct {
 func planDocument(session *claudecode.Session, plan restore.Plan, diffs map[string]string) planJSON {
 	document := planJSON{plan.Status, plan.Rule, plan.Reason, plan.Message(), nil, plan.PermissionMode, plan.Doubts, describePrompt(plan.Prompt), describeSession(session)}
 	for _, file := range plan.Files {
-		entry := fileJSON{Path: host.Display(file.Path), Action: file.Effect, Rule: file.Rule, Reason: file.Reason,
+		entry := fileJSON{Path: pathname.Display(file.Path), Action: file.Effect, Rule: file.Rule, Reason: file.Reason,
 			Destroys: file.Destroys, Previewed: file.Previewed, Diff: diffs[file.Path]}
 		if file.Effect == restore.Write && file.Wanted.Kind != checkpoint.Absent {
 			entry.SHA256, entry.Mode = file.Wanted.Content.String(), fmt.Sprintf("%o", file.Wanted.Mode)

@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
 )
@@ -40,7 +41,7 @@ it has only Claude Code's own backups, and says what those lack.`,
 		if err != nil {
 			return err
 		} else if host.Lstat(host.Real(session.Folder)).Kind != checkpoint.Folder {
-			return fmt.Errorf("the session ran in %s, which is not on this machine: make that folder first if you mean to restore into it", host.Display(session.Folder))
+			return fmt.Errorf("the session ran in %s, which is not on this machine: make that folder first if you mean to restore into it", pathname.Display(session.Folder))
 		}
 		paths := p.absolute(arguments[1:])
 		progress := term.StartProgress(os.Stderr, "Comparing with the saved state")
@@ -76,13 +77,13 @@ func beyondBackups(ctx context.Context, session *claudecode.Session, prompt chec
 		planned[problem.Path] = true
 	}
 	for _, v := range report.Verdicts {
-		asked := len(paths) == 0 || slices.ContainsFunc(paths, func(p string) bool { return host.Within(p, v.Path) })
+		asked := len(paths) == 0 || slices.ContainsFunc(paths, func(p string) bool { return pathname.Within(p, v.Path) })
 		if asked && v.By != coverage.Rewind && (!planned[v.Path] || v.Rule == restore.UsesFirstBackup) {
 			plan.Problems = append(plan.Problems, history.Problem{Path: v.Path, Reason: fmt.Sprintf("Claude Code has no backup of it from then; `prewind coverage %d` says whether git has", prompt.Number)})
 		}
 	}
 	for _, name := range paths {
-		known := slices.ContainsFunc(report.Verdicts, func(v coverage.Verdict) bool { return host.Within(name, v.Path) })
+		known := slices.ContainsFunc(report.Verdicts, func(v coverage.Verdict) bool { return pathname.Within(name, v.Path) })
 		if !known && !planned[name] && !host.Exists(name) {
 			plan.Problems = append(plan.Problems, history.Problem{Path: name, Reason: "nothing is known of it: check its spelling"})
 		}

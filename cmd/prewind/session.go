@@ -10,7 +10,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
-	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 )
 
@@ -68,7 +68,7 @@ type sessionJSON struct {
 }
 
 func describeSession(s *claudecode.Session) sessionJSON {
-	return sessionJSON{s.ID, s.Path, host.Display(s.Folder), s.State.Rules().Version, s.Process, s.BackupsGone}
+	return sessionJSON{s.ID, s.Path, pathname.Display(s.Folder), s.State.Rules().Version, s.Process, s.BackupsGone}
 }
 
 func (a *app) printSession(s *claudecode.Session) {
@@ -76,7 +76,7 @@ func (a *app) printSession(s *claudecode.Session) {
 	if s.Process == claudecode.Live {
 		process = "as it is running now"
 	}
-	a.out.Line(term.Faint, "Session %s in %s, Claude Code %s, %s", s.ID, host.Display(s.Folder), s.State.Rules().Version, process)
+	a.out.Line(term.Faint, "Session %s in %s, Claude Code %s, %s", s.ID, pathname.Display(s.Folder), s.State.Rules().Version, process)
 	if s.BackupsGone {
 		a.out.Line(term.Bad, "Its backups are not here: they have expired, or are on another machine. No file can be restored from them.")
 	}

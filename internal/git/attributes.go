@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 )
 
 // Config is the settings that decide how a file differs from its blob.
@@ -40,7 +41,7 @@ func (r Repo) ReadConfig(ctx context.Context) (config Config, err error) {
 			if rest, ok := strings.CutPrefix(value, "~"); ok {
 				value = home + rest
 			}
-			global = host.Path(r.Dir, value)
+			global = pathname.From(r.Dir, value)
 		}
 	}
 	for _, file := range []string{"/etc/gitattributes", global, r.CommonDir() + "/info/attributes"} {

@@ -24,6 +24,8 @@ type Index struct {
 	Records []Record // by name
 	// Written is when git wrote it, in nanoseconds since 1970.
 	Written int64
+	// Tree is the id of the tree that the records make, if git has noted that.
+	Tree string
 }
 
 // Record is one entry of the index.
@@ -64,7 +66,7 @@ func (x Index) Under(name string) iter.Seq2[int, *Record] {
 
 // Find returns the place of the first record with a name, if there is one.
 func (x Index) Find(name string) (int, bool) {
-	return Part{records: x.Records}.Find(name)
+	return x.Whole().Find(name)
 }
 
 // Part is the records inside one folder, among which a name is quicker to find.
@@ -73,26 +75,26 @@ type Part struct {
 	first, prefix int
 }
 
-// Inside returns the part of the index inside a folder. The empty name is the top.
-func (x Index) Inside(folder string) Part {
+// Whole is the part for the top of the working tree.
+func (x Index) Whole() Part { return Part{records: x.Records} }
+
+// Inside narrows a part to a folder, which is named from the part's own.
+func (p Part) Inside(folder string) Part {
 	if folder == "" {
-		return Part{records: x.Records}
+		return p
 	}
-	first, _ := x.Find(folder + "/")
-	end, _ := x.Find(folder + "0") // the character after the slash
-	return Part{x.Records[first:end], first, len(folder) + 1}
+	first, _ := p.Find(folder + "/")
+	end, _ := p.Find(folder + "0") // the character after the slash
+	return Part{p.records[first-p.first : end-p.first], first, p.prefix + len(folder) + 1}
 }
+
+// Empty reports whether nothing is tracked in the part's folder.
+func (p Part) Empty() bool { return len(p.records) == 0 }
 
 // Find is like [Index.Find], for a name from the part's folder.
 func (p Part) Find(name string) (int, bool) {
 	at := sort.Search(len(p.records), func(i int) bool { return p.records[i].Name[p.prefix:] >= name })
 	return p.first + at, at < len(p.records) && p.records[at].Name[p.prefix:] == name
-}
-
-// HasFolder reports whether any record lies inside a folder.
-func (p Part) HasFolder(name string) bool {
-	at, _ := p.Find(name + "/")
-	return at-p.first < len(p.records) && strings.HasPrefix(p.records[at-p.first].Name[p.prefix:], name+"/")
 }
 
 // LeavesOut reports whether a sparse checkout, or the user, has told git not to write a file.
@@ -139,8 +141,9 @@ func (r Repo) ReadIndex(ctx context.Context) (Index, error) {
 	}
 	text := unsafe.String(unsafe.SliceData(data), len(data)) // it runs to megabytes, and is never written to
 	for _, idLength := range []int{20, 32} {                 // SHA-1, then SHA-256
-		if records, ok := parseIndex(text, idLength); ok {
-			return Index{records, stat.Modified}, nil
+		if index, ok := parseIndex(text, idLength); ok {
+			index.Written = stat.Modified
+			return index, nil
 		}
 	}
 	return r.listIndex(ctx)
@@ -148,21 +151,21 @@ func (r Repo) ReadIndex(ctx context.Context) (Index, error) {
 
 // parseIndex follows gitformat-index(5). It gives up on a split index, and on
 // anything else that needs more than the file's own records.
-func parseIndex(data string, idLength int) (records []Record, ok bool) {
+func parseIndex(data string, idLength int) (index Index, ok bool) {
 	const headerLength, statLength = 12, 40
 	if len(data) < headerLength || data[:4] != "DIRC" {
-		return nil, false
+		return Index{}, false
 	}
 	version, count := number(data, 4), int(number(data, 8))
 	if version < 2 || version > 4 || count > len(data)/statLength {
-		return nil, false
+		return Index{}, false
 	}
-	records = make([]Record, count)
+	records := make([]Record, count)
 	rest, previous := data[headerLength:], ""
 	for i := range records {
 		fixed := statLength + idLength + 2
 		if len(rest) < fixed+4 {
-			return nil, false
+			return Index{}, false
 		}
 		r := &records[i]
 		r.changed = int64(number(rest, 0))*1e9 + int64(number(rest, 4))
@@ -177,11 +180,12 @@ func parseIndex(data string, idLength int) (records []Record, ok bool) {
 		}
 		r.Name, rest, ok = parseName(rest, fixed, version, previous)
 		if !ok || min(len(r.Name), 0xfff) != int(flags>>16&0xfff) {
-			return nil, false
+			return Index{}, false
 		}
 		previous = r.Name
 	}
-	return records, onlyOptionalExtensions(rest, idLength)
+	tree, ok := parseExtensions(rest, idLength)
+	return Index{Records: records, Tree: tree}, ok
 }
 
 // parseName reads the name that follows a record's fixed part, and returns the next record.
@@ -205,16 +209,22 @@ func parseName(record string, fixed int, version uint32, previous string) (name,
 	return previous[:len(previous)-dropped] + name, rest, ok
 }
 
-func onlyOptionalExtensions(rest string, checksumLength int) bool {
-	for len(rest) >= checksumLength+8 {
+// parseExtensions reads the id of the whole tree, and makes sure that no extension has to be understood.
+func parseExtensions(rest string, idLength int) (tree string, ok bool) {
+	for len(rest) >= idLength+8 {
 		optional := 'A' <= rest[0] && rest[0] <= 'Z' || rest[:4] == "sdir"
 		length := 8 + int64(number(rest, 4))
 		if !optional || length > int64(len(rest)) {
-			return false
+			return "", false
+		}
+		// The top comes first, with no name. A count of -1 marks it as out of date.
+		counts, id, _ := strings.Cut(rest[8:length], "\n")
+		if rest[:4] == "TREE" && strings.HasPrefix(counts, "\x00") && !strings.Contains(counts, "-") && len(id) >= idLength {
+			tree = hex.EncodeToString([]byte(id[:idLength]))
 		}
 		rest = rest[length:]
 	}
-	return len(rest) == checksumLength
+	return tree, len(rest) == idLength // the checksum
 }
 
 func number(data string, at int) uint32 { return binary.BigEndian.Uint32([]byte(data[at : at+4])) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 )
 
 // Containing finds the working tree that a path lies in, without running git.
@@ -40,7 +41,7 @@ func line(file string) string {
 func (r Repo) GitDir() string {
 	dotGit := path.Join(r.Dir, ".git")
 	if target, ok := strings.CutPrefix(line(dotGit), "gitdir: "); ok {
-		return host.Path(r.Dir, target)
+		return pathname.From(r.Dir, target)
 	}
 	return dotGit
 }
@@ -68,7 +69,7 @@ func (r Repo) Worktrees() (tops []string) {
 	for _, entry := range entries {
 		own := path.Join(common, "worktrees", entry.Name)
 		if dotGit := line(own + "/gitdir"); dotGit != "" {
-			tops = append(tops, path.Dir(host.Path(own, dotGit)))
+			tops = append(tops, path.Dir(pathname.From(own, dotGit)))
 		}
 	}
 	return tops

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os/exec"
 	"strings"
+
+	"github.com/prewind/prewind/internal/oid"
 )
 
 // StashRef is the name that all entries of the stash go by.
@@ -16,8 +18,18 @@ type Ref struct {
 	Message      string // of a stash entry
 }
 
-// Head is the commit that is checked out. It is empty before the first commit.
-func (r Repo) Head(ctx context.Context) (string, error) { return r.Resolve(ctx, "HEAD") }
+// Head is the commit that is checked out, and its tree. Both are empty before the first commit.
+func (r Repo) Head(ctx context.Context) (commit, tree string, err error) {
+	output, err := r.Feed(ctx, "HEAD\nHEAD^{tree}\n", "cat-file", "--batch-check=%(objectname)")
+	commit, tree, _ = strings.Cut(strings.TrimSpace(output), "\n")
+	if err == nil && !oid.Valid(commit) {
+		commit, err = r.Resolve(ctx, "HEAD") // which tells no commit from a missing one
+	}
+	if !oid.Valid(tree) {
+		tree = ""
+	}
+	return commit, tree, err
+}
 
 // Resolve is the id that a revision stands for, or empty if there is none.
 func (r Repo) Resolve(ctx context.Context, revision string) (string, error) {

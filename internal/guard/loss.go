@@ -8,6 +8,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/shell"
 )
@@ -75,7 +76,7 @@ func (s Stakes) findWork(ctx context.Context, scanner scan.Scanner, changes []sh
 	for _, name := range slices.Sorted(maps.Keys(tree.Files)) {
 		file := tree.Files[name]
 		// What is in no repository and not in the project has nowhere to be committed.
-		homeless := file.Repo == "" && (!host.Within(s.Project, name) || s.TooWide(s.Project))
+		homeless := file.Repo == "" && (!pathname.Within(s.Project, name) || s.TooWide(s.Project))
 		if file.Kind() != checkpoint.File || file.Size == 0 || file.Spare || file.Converted || homeless {
 			continue
 		}
@@ -143,7 +144,7 @@ func follow(c shell.Change, holders map[string]*work, all []*work) {
 		}
 		for name := range holders {
 			// Of a folder, only the files that the source has too are overwritten.
-			if source, exact := from.Literal(); name == to || exact && c.Tree && host.Within(to, name) && host.Exists(source+name[len(to):]) {
+			if source, exact := from.Literal(); name == to || exact && c.Tree && pathname.Within(to, name) && host.Exists(source+name[len(to):]) {
 				destroy(name)
 			}
 		}

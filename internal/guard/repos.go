@@ -9,6 +9,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/shell"
 )
@@ -17,7 +18,7 @@ import (
 // the project is saved as files. The project's own is not, nor is the store.
 func (s *Stakes) takeRepos(ctx context.Context, c shell.Change) {
 	pattern := onDisk(c.Path, false)
-	if isSure(c) && takes(c.Files, scan.Ignored, false) && (pattern.Covers(s.Store, c.Tree) || host.Within(s.Store, pattern.Root())) {
+	if isSure(c) && takes(c.Files, scan.Ignored, false) && (pattern.Covers(s.Store, c.Tree) || pathname.Within(s.Store, pattern.Root())) {
 		s.Beyond = append(s.Beyond, history.Problem{Path: s.Store, Reason: "it is where prewind keeps what it has saved"})
 	}
 	if s.TooWide(pattern.Root()) && host.IsFolder(pattern.Root()) {
@@ -25,7 +26,7 @@ func (s *Stakes) takeRepos(ctx context.Context, c shell.Change) {
 	}
 	for _, dotGit := range removedRepos(ctx, c) {
 		repo := git.Repo{Dir: path.Dir(dotGit)}
-		if host.Within(repo.Dir, s.Project) && !repo.IsLinked() || s.TooWide(repo.Dir) {
+		if pathname.Within(repo.Dir, s.Project) && !repo.IsLinked() || s.TooWide(repo.Dir) {
 			if isSure(c) {
 				s.Beyond = append(s.Beyond, history.Problem{Path: dotGit, Reason: "it is the project's repository, with all of its history"})
 			}
@@ -46,7 +47,7 @@ func removedRepos(ctx context.Context, c shell.Change) (found []string) {
 	pattern := onDisk(c.Path, false)
 	root := pattern.Root()
 	for inside := root; inside != "/"; inside = path.Dir(inside) {
-		vital := root == inside || host.Within(inside+"/objects", root) || host.Within(inside+"/refs", root)
+		vital := root == inside || pathname.Within(inside+"/objects", root) || pathname.Within(inside+"/refs", root)
 		if path.Base(inside) == ".git" && vital && git.IsTop(path.Dir(inside)) {
 			return []string{inside}
 		}

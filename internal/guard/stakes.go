@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/shell"
 )
@@ -154,7 +155,7 @@ func (s *Stakes) takeMention(pattern shell.Pattern) {
 	switch stat, _ := host.StatOf(root); {
 	case stat.Kind() != checkpoint.File && !stat.IsFolder():
 		return
-	case stat.IsFolder() && (s.TooWide(root) || exact && host.Within(root, s.Project)):
+	case stat.IsFolder() && (s.TooWide(root) || exact && pathname.Within(root, s.Project)):
 		return // "." is on too many command lines to mean every build folder
 	case !host.Writable(root) && !host.Writable(path.Dir(root)):
 		return
@@ -185,11 +186,11 @@ func (s Stakes) Names(name string, class scan.Class) (reach scan.Reach) {
 		root := t.pattern.Root()
 		switch {
 		case !takes(t.files, class, false):
-		case class == scan.Worktree && t.mention && !host.Within(name, root):
+		case class == scan.Worktree && t.mention && !pathname.Within(name, root):
 			// To mention the folder around another worktree is not to name that.
 		case t.pattern.Covers(name, t.tree) && (class != scan.Worktree || t.tree && !strings.Contains(string(t.pattern), "**")):
 			return scan.All
-		case host.Within(name, root) || host.Within(root, name) && t.goesBelow(name):
+		case pathname.Within(name, root) || pathname.Within(root, name) && t.goesBelow(name):
 			reach = scan.Inside
 		}
 	}
@@ -203,7 +204,7 @@ func (t target) goesBelow(folder string) bool {
 // Destroys reports whether the command is known to destroy a file of some class, or all in a folder.
 func (s Stakes) Destroys(name string, file scan.File) bool {
 	return slices.ContainsFunc(s.targets, func(t target) bool {
-		nested := file.Repo != "" && !host.Within(file.Repo, t.pattern.Root())
+		nested := file.Repo != "" && !pathname.Within(file.Repo, t.pattern.Root())
 		return t.sure && takes(t.files, file.Class, nested) && t.pattern.Covers(name, t.tree)
 	})
 }

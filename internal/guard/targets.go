@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shell"
 )
 
@@ -56,7 +57,7 @@ func (e earlier) makeFolder(name string) bool {
 // fill reports whether any of them may put files in a folder.
 func (e earlier) fill(folder string) bool {
 	return slices.ContainsFunc(e, func(c shell.Change) bool {
-		return c.Kind != shell.Remove && (host.Within(c.Path.Root(), folder) || host.Within(folder, c.Path.Root()))
+		return c.Kind != shell.Remove && (pathname.Within(c.Path.Root(), folder) || pathname.Within(folder, c.Path.Root()))
 	})
 }
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
-	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 )
@@ -106,7 +106,7 @@ func (p payload) label(occasion gitfloor.Occasion, project string) gitfloor.Labe
 }
 
 // launched is the folder that Claude Code was started in.
-func (h Hook) launched(p payload) string { return host.Path("", cmp.Or(h.Project, p.Cwd)) }
+func (h Hook) launched(p payload) string { return pathname.From("", cmp.Or(h.Project, p.Cwd)) }
 
 var editTools = []string{"Write", "Edit", "MultiEdit", "NotebookEdit"}
 
@@ -115,13 +115,13 @@ const swollen = 1 << 30
 
 // guard handles a tool that may run a command, or change files in ways of its own.
 func (h Hook) guard(ctx context.Context, p payload) Answer {
-	command := gitfloor.Command{Text: p.Tool, Folder: host.Path("", p.Cwd), Foreign: true}
+	command := gitfloor.Command{Text: p.Tool, Folder: pathname.From("", p.Cwd), Foreign: true}
 	if h.Home != "" {
-		command.Home = host.Path("", h.Home)
+		command.Home = pathname.From("", h.Home)
 	}
 	switch text, given := p.command(); {
 	case given && (p.Tool == "Bash" || p.Tool == "Monitor" || p.Tool == "PowerShell"):
-		command.Text, command.Foreign = text, p.Tool == "PowerShell" || host.Windows(command.Folder)
+		command.Text, command.Foreign = text, p.Tool == "PowerShell" || pathname.Windows(command.Folder)
 	case p.Tool == "Bash" || p.Tool == "PowerShell":
 		return Failure(errors.New("the hook's input has no command"))
 	case p.Tool != "ExitWorktree" && !strings.HasPrefix(p.Tool, "mcp__"):
@@ -169,7 +169,7 @@ func some(items []string) string {
 func describe(problems []history.Problem, folder string) string {
 	var items []string
 	for _, problem := range problems {
-		items = append(items, host.Relative(folder, problem.Path)+" ("+problem.Reason+")")
+		items = append(items, pathname.Relative(folder, problem.Path)+" ("+problem.Reason+")")
 	}
 	return some(items)
 }
@@ -179,7 +179,7 @@ func refusal(decision gitfloor.Decision, folder string) string {
 	var names, commit, keep, advice []string
 	refs := false
 	for _, item := range decision.Lost {
-		name := host.Relative(folder, item)
+		name := pathname.Relative(folder, item)
 		names = append(names, name)
 		switch {
 		case !strings.HasPrefix(item, "/"):

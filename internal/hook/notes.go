@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 )
 
 // maxWatched is how many of a project's most recently edited files are watched.
@@ -22,7 +23,7 @@ func (h Hook) note(kind, about string) string {
 }
 
 func openNote(path string, flag int) (*os.File, error) {
-	folder := host.Path("", filepath.Dir(path))
+	folder := pathname.From("", filepath.Dir(path))
 	if _, err := host.MakeFolders(folder, 0o700); err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 )
 
 // record handles the events that only save or watch.
@@ -26,7 +27,7 @@ func (h Hook) record(ctx context.Context, p payload) (answer Answer) {
 		r.prune(ctx)
 	case "PreToolUse":
 		// Within a project, the state from the prompt has what an edit replaces.
-		if name := host.Path("", p.edited()); p.edited() != "" && (gitfloor.TooWide(r.project) || !host.Within(r.project, host.Spelt(name))) {
+		if name := pathname.From("", p.edited()); p.edited() != "" && (gitfloor.TooWide(r.project) || !pathname.Within(r.project, host.Spelt(name))) {
 			r.saveFile(ctx, gitfloor.BeforeEdit, name)
 		}
 	case "PostToolUse":
@@ -36,7 +37,7 @@ func (h Hook) record(ctx context.Context, p payload) (answer Answer) {
 	case "SessionStart", "FileChanged":
 		answer.Specific = &specific{Event: p.Event, Watch: r.watchAgain()}
 		if filepath.IsAbs(p.File) && p.File != r.list {
-			r.saveFile(ctx, gitfloor.OnFileChange, host.Path("", p.File))
+			r.saveFile(ctx, gitfloor.OnFileChange, pathname.From("", p.File))
 		}
 	}
 	messages := []string{r.damage, h.warning(p, r.unsaved, r.project)}
@@ -69,7 +70,7 @@ func (r *recorder) save(ctx context.Context, label gitfloor.Label, paths ...stri
 // saveProjects saves the project that Claude Code was started in, and the one that it has moved to, if
 // it has. In a folder that is no project, it saves just the files that Claude has edited.
 func (r *recorder) saveProjects(ctx context.Context, occasion gitfloor.Occasion) {
-	projects := gitfloor.Projects(r.project, host.Path("", r.Cwd))
+	projects := gitfloor.Projects(r.project, pathname.From("", r.Cwd))
 	if !slices.Contains(projects, r.project) {
 		projects = append(projects, r.project)
 	}
@@ -77,7 +78,7 @@ func (r *recorder) saveProjects(ctx context.Context, occasion gitfloor.Occasion)
 		var edited []string
 		if gitfloor.TooWide(project) {
 			for _, path := range watched(r.watchList(project)) {
-				edited = append(edited, host.Path("", path))
+				edited = append(edited, pathname.From("", path))
 			}
 			edited = slices.DeleteFunc(edited, host.IsFolder)
 			if len(edited) == 0 {
@@ -91,7 +92,7 @@ func (r *recorder) saveProjects(ctx context.Context, occasion gitfloor.Occasion)
 func (r *recorder) saveFile(ctx context.Context, occasion gitfloor.Occasion, name string) {
 	if host.Lstat(name).Content.Size() > 0 {
 		label := r.label(occasion, r.project)
-		label.Note = host.Relative(r.project, name)
+		label.Note = pathname.Relative(r.project, name)
 		r.save(ctx, label, name)
 	}
 }
@@ -108,7 +109,7 @@ func (r *recorder) prune(ctx context.Context) {
 func (r *recorder) watchAgain() []string {
 	r.fail(watch(r.list, ""))
 	paths := append(watched(r.list), r.list)
-	if r.File != "" && !host.Exists(host.Path("", r.File)) {
+	if r.File != "" && !host.Exists(pathname.From("", r.File)) {
 		// Claude Code stops watching a file that is deleted, until the list changes.
 		paths = append(paths, r.list+"-"+rand.Text())
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/jsonfile"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/writer"
 )
 
@@ -104,7 +105,7 @@ func (o *object) replaceOurs(event string, group jsontext.Value) error {
 
 // edit changes the "hooks" of a settings file, and no byte outside them.
 func edit(path string, change func(hooks *object) error) (changed bool, err error) {
-	path = host.Native(resolve(host.Path("", path)))
+	path = host.Native(resolve(pathname.From("", path)))
 	var check struct {
 		Hooks map[string]jsontext.Value `json:"hooks"`
 	}
@@ -138,14 +139,14 @@ func resolve(name string) string {
 		if target == "" {
 			break
 		}
-		name = host.Path(name+"/..", target)
+		name = pathname.From(name+"/..", target)
 	}
 	return name
 }
 
 // replaceFile keeps the file's mode and owner, even under sudo.
 func replaceFile(path string, text []byte) error {
-	name := host.Path("", path)
+	name := pathname.From("", path)
 	wanted := history.File{Kind: checkpoint.File, Content: history.Bytes(text)}
 	changes, problems := writer.Prepare(map[string]history.File{name: wanted}, []string{name})
 	var err error
@@ -153,7 +154,7 @@ func replaceFile(path string, text []byte) error {
 		problems, err = writer.Writer{}.Apply(context.Background(), changes)
 	}
 	if len(problems) > 0 {
-		return fmt.Errorf("%s: %s", host.Display(problems[0].Path), problems[0].Reason)
+		return fmt.Errorf("%s: %s", pathname.Display(problems[0].Path), problems[0].Reason)
 	}
 	return err
 }

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+
+	"github.com/prewind/prewind/internal/pathname"
 )
 
 // openForWriting reads what other processes have open, as far as this user may see.
@@ -16,7 +18,7 @@ func openForWriting(names []string) (open []string) {
 	own := "/proc/" + strconv.Itoa(os.Getpid())
 	for _, link := range links {
 		target, _ := os.Readlink(link)
-		if !wanted[target] || Within(own, link) {
+		if !wanted[target] || pathname.Within(own, link) {
 			continue
 		}
 		// The link's own permissions tell how the file was opened.

@@ -3,6 +3,8 @@ package host
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/prewind/prewind/internal/pathname"
 )
 
 // Home is the user's home folder, or empty if there is none.
@@ -11,15 +13,15 @@ func Home() string {
 	if err != nil {
 		return ""
 	}
-	return Path("", home)
+	return pathname.From("", home)
 }
 
 // ConfigFolder is $XDG_CONFIG_HOME, or else ~/.config, on every system.
 func ConfigFolder() string {
 	if folder := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(folder) {
-		return Path("", folder)
+		return pathname.From("", folder)
 	}
-	return Path(Home(), ".config")
+	return pathname.From(Home(), ".config")
 }
 
 // ClaudeFolder is where Claude Code keeps its files: $CLAUDE_CONFIG_DIR, or else
@@ -27,9 +29,9 @@ func ConfigFolder() string {
 func ClaudeFolder() string {
 	if folder := os.Getenv("CLAUDE_CONFIG_DIR"); folder != "" {
 		absolute, _ := filepath.Abs(folder)
-		return Path("", absolute)
+		return pathname.From("", absolute)
 	} else if Home() == "" {
 		return ""
 	}
-	return Path(Home(), ".claude")
+	return pathname.From(Home(), ".claude")
 }

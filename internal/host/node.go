@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/pathname"
 )
 
 // Lstat describes what is at a path, without reading a file's content.
@@ -23,7 +24,7 @@ func Lstat(name string) checkpoint.Node {
 	native := Native(name)
 	info, err := os.Lstat(native)
 	if err != nil {
-		if Windows(name) && runtime.GOOS == "windows" && filepath.VolumeName(native+`\`) == "" {
+		if pathname.Windows(name) && runtime.GOOS == "windows" && filepath.VolumeName(native+`\`) == "" {
 			return checkpoint.Node{Kind: checkpoint.Folder, Mode: 0o555} // the part of a UNC path above its share
 		}
 		return checkpoint.Node{}
@@ -41,7 +42,7 @@ func Lstat(name string) checkpoint.Node {
 		if target, err := os.Readlink(native); err == nil {
 			if node.Kind, node.Target = checkpoint.Symlink, target; filepath.Separator != '/' {
 				if node.Target = filepath.ToSlash(target); filepath.IsAbs(target) {
-					node.Target = Path("", target)
+					node.Target = pathname.From("", target)
 				}
 			}
 		}

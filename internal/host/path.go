@@ -1,59 +1,19 @@
 // Package host is the bridge between the model's view of files and this
-// machine's: it converts paths, and reads real files into nodes.
+// machine's: it has the system calls, and hides how they differ by system.
 package host
 
 import (
 	"path"
 	"path/filepath"
 	"runtime"
-	"strings"
+
+	"github.com/prewind/prewind/internal/pathname"
 )
-
-// Path converts a path of any operating system, taken from folder if it is
-// relative, to the model's form. `d:\src` becomes "/D:/src", and
-// `\\server\share` becomes "/UNC:/server/share".
-func Path(folder, name string) string {
-	switch {
-	case hasDrive(name):
-		name = "/" + strings.ToUpper(name[:1]) + strings.ReplaceAll(name[1:], `\`, "/")
-	case strings.HasPrefix(name, `\\`):
-		name = "/UNC:" + strings.ReplaceAll(name[1:], `\`, "/")
-	case Windows(folder):
-		name = strings.ReplaceAll(name, `\`, "/")
-	}
-	if path.IsAbs(name) {
-		return path.Clean(name)
-	}
-	return path.Join("/", folder, name)
-}
-
-func hasDrive(name string) bool {
-	return len(name) >= 2 && name[1] == ':' && 'a' <= name[0]|0x20 && name[0]|0x20 <= 'z' &&
-		(len(name) == 2 || name[2] == '\\' || name[2] == '/')
-}
-
-// Windows reports whether a path in the model's form came from Windows.
-func Windows(name string) bool {
-	return strings.HasPrefix(name, "/UNC:") || name != "" && hasDrive(name[1:])
-}
-
-// Display converts a path back to the form of the system that it came from.
-func Display(name string) string {
-	if !Windows(name) {
-		return name
-	}
-	if rest, ok := strings.CutPrefix(name, "/UNC:"); ok {
-		name = "//" + rest
-	} else if len(name) == len("/C:") {
-		name += "/"
-	}
-	return strings.ReplaceAll(name[1:], "/", `\`)
-}
 
 // Native converts a path to the form that this machine's files are opened by.
 func Native(name string) string {
 	if runtime.GOOS == "windows" {
-		return Display(name)
+		return pathname.Display(name)
 	}
 	return name
 }
@@ -61,7 +21,7 @@ func Native(name string) string {
 // Real resolves the symlinks in a path, as far as the path exists.
 func Real(name string) string {
 	if real, err := filepath.EvalSymlinks(Native(name)); err == nil {
-		return Path("", real)
+		return pathname.From("", real)
 	} else if name == "/" {
 		return name
 	}
@@ -70,21 +30,3 @@ func Real(name string) string {
 
 // Own is like Real, but leaves a symlink that is the path's last part.
 func Own(name string) string { return path.Join(Real(path.Dir(name)), path.Base(name)) }
-
-// Within reports whether a path is a folder or lies under it.
-func Within(folder, name string) bool {
-	rest, ok := strings.CutPrefix(name, folder)
-	return ok && (rest == "" || rest[0] == '/' || folder == "/")
-}
-
-// Relative is the shortest plain way to name a path from a folder: the rest of
-// the path if it lies under the folder, and the whole of it otherwise.
-func Relative(folder, name string) string {
-	if name == folder {
-		return "."
-	}
-	if folder != "" && Within(folder, name) {
-		return strings.TrimPrefix(name[len(folder):], "/")
-	}
-	return Display(name)
-}

@@ -77,7 +77,7 @@ func readNames(folder int) (names []string, err error) {
 var Umask = sync.OnceValue(func() fs.FileMode {
 	mask := unix.Umask(0o077)
 	unix.Umask(mask)
-	return fs.FileMode(mask) //nolint:unconvert // the types differ by system
+	return fs.FileMode(mask)
 })
 
 // Writable reports whether this user may change a file, or the names in a folder.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/oid"
+	"github.com/prewind/prewind/internal/pathname"
 )
 
 // Batch adds objects. None appears under its id before its bytes are on the disk
@@ -86,7 +87,7 @@ func (b *Batch) Flush() error {
 	defer b.Discard()
 	var files []string
 	for _, temporary := range b.waiting {
-		files = append(files, host.Path("", temporary))
+		files = append(files, pathname.From("", temporary))
 	}
 	if err := host.Flush(files...); err != nil || len(files) == 0 {
 		return err

@@ -17,6 +17,7 @@ import (
 
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 )
 
 // DB is one repository. Any number of processes may use it at once.
@@ -63,7 +64,7 @@ func (db *DB) create() error {
 
 // makeFolder makes a private folder and those above it.
 func (db *DB) makeFolder(native string) error {
-	_, err := host.MakeFolders(host.Path("", native), 0o700)
+	_, err := host.MakeFolders(pathname.From("", native), 0o700)
 	return err
 }
 
@@ -83,7 +84,7 @@ func (db *DB) temporary(fill func(io.Writer) error) (string, error) {
 
 func (db *DB) rename(temporary, native string) error {
 	err := os.Rename(temporary, native)
-	if errors.Is(err, fs.ErrNotExist) && db.makeFolder(path.Dir(host.Path("", native))) == nil {
+	if errors.Is(err, fs.ErrNotExist) && db.makeFolder(path.Dir(pathname.From("", native))) == nil {
 		err = os.Rename(temporary, native)
 	}
 	return err
@@ -102,7 +103,7 @@ func (db *DB) writeFlushed(name, text string) error {
 	if err != nil {
 		return err
 	}
-	if err := host.Flush(host.Path("", temporary)); err != nil {
+	if err := host.Flush(pathname.From("", temporary)); err != nil {
 		return err
 	}
 	if err := db.rename(temporary, db.Path(name)); err != nil {
@@ -157,7 +158,7 @@ func (db *DB) locked(ctx context.Context, name string, try tryLock, work func() 
 	if _, err := try(lock, waiting, 10*time.Millisecond); ctx.Err() != nil {
 		return errors.Join(ctx.Err(), lock.Unlock())
 	} else if err != nil {
-		return fmt.Errorf("the store in %s is busy: %w", host.Display(db.Dir), err)
+		return fmt.Errorf("the store in %s is busy: %w", pathname.Display(db.Dir), err)
 	}
 	host.Inherit(lock.Path(), db.Dir)
 	return errors.Join(work(), lock.Unlock())

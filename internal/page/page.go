@@ -17,6 +17,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/redact"
 	"github.com/prewind/prewind/internal/term"
 )
@@ -135,12 +136,12 @@ func (s Session) warnings(report coverage.Report) (warnings []string) {
 	return warnings
 }
 
-func (s Session) name(path string) string { return s.shorten(host.Relative(s.Folder, path)) }
+func (s Session) name(path string) string { return s.shorten(pathname.Relative(s.Folder, path)) }
 
 // shorten takes the user's name out of paths.
 func (s Session) shorten(text string) string {
 	if len(s.Home) <= 1 {
 		return text
 	}
-	return strings.ReplaceAll(text, host.Display(s.Home), "~")
+	return strings.ReplaceAll(text, pathname.Display(s.Home), "~")
 }

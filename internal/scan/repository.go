@@ -11,6 +11,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 )
 
 // repository is a working tree that a walk has entered.
@@ -38,15 +39,19 @@ type meeting struct {
 // openRepository reads the index, and asks git the rest while the walk goes on.
 func openRepository(ctx context.Context, dir string) *repository {
 	r := &repository{git: git.Repo{Dir: dir}}
+	indexRead := make(chan struct{})
 	r.asking.Go(func() {
 		r.Config, r.failures[0] = r.git.ReadConfig(ctx)
-		r.Head, r.failures[1] = r.git.Head(ctx)
-		if r.failures[1] == nil {
+		r.Branch, r.Operation = r.git.Branch(), r.git.Operation()
+		var tree string
+		r.Head, tree, r.failures[1] = r.git.Head(ctx)
+		<-indexRead
+		if r.failures[1] == nil && (tree == "" || tree != r.Index.Tree) {
 			r.Staged, r.failures[1] = r.git.Staged(ctx, r.Head)
 		}
-		r.Branch, r.Operation = r.git.Branch(), r.git.Operation()
 	})
 	r.Index, r.failures[2] = r.git.ReadIndex(ctx)
+	close(indexRead)
 	r.met = make([]meeting, len(r.Index.Records))
 	return r
 }
@@ -62,7 +67,7 @@ func (r *repository) relative(name string) string {
 // from. It also reports whether the path is a clean file, which needs no more from
 // the walk. Calls for different paths may run at once.
 func (r *repository) classOf(part git.Part, name string, stat host.Stat, around host.Owner, memory *Memory) (class Class, clean bool) {
-	if stat.IsFolder() && (name == "" || part.HasFolder(name)) {
+	if stat.IsFolder() && (name == "" || !part.Inside(name).Empty()) {
 		return Tracked, false
 	}
 	if at, ok := part.Find(name); ok && stat.Exists && !stat.IsFolder() {
@@ -116,7 +121,7 @@ func (w *walk) finish(ctx context.Context) (failed []string) {
 
 // takes reports whether the walk has, or would have, taken a tracked file.
 func (w *walk) takes(r *repository, name string) bool {
-	inside := func(folder string) bool { return host.Within(folder, name) }
+	inside := func(folder string) bool { return pathname.Within(folder, name) }
 	return !slices.ContainsFunc(r.nested, inside) && !w.excluded(name) && slices.ContainsFunc(r.entered, func(v visit) bool {
 		if v.picky {
 			return inside(v.path) && w.Names(name, Tracked) == All

@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/ignore"
+	"github.com/prewind/prewind/internal/pathname"
 )
 
 // walk is one scan under way. It goes level by level, so that at a limit it is the
@@ -36,6 +37,8 @@ type visit struct {
 	around host.Owner // of its folder
 	repo   *repository
 	class  Class
+	// part is that of the repository's index for a tracked folder.
+	part git.Part
 
 	picky, spare bool
 	// wanted is set where the user has said that names do not matter.
@@ -58,7 +61,7 @@ func inGitFolder(name string) bool { return strings.Contains(name+"/", "/.git/")
 
 func (w *walk) start(ctx context.Context, root Root) {
 	covered := slices.ContainsFunc(w.whole, func(outer string) bool {
-		return host.Within(outer, root.Path) && inGitFolder(outer) == inGitFolder(root.Path)
+		return pathname.Within(outer, root.Path) && inGitFolder(outer) == inGitFolder(root.Path)
 	})
 	if covered && !w.IsSkipped(root.Path) {
 		return
@@ -80,10 +83,11 @@ func (w *walk) start(ctx context.Context, root Root) {
 	if v.repo != nil {
 		v.repo.enter(v)
 		var clean bool
-		v.class, clean = v.repo.classOf(v.repo.Index.Inside(""), v.repo.relative(v.path), stat, v.around, w.Memory)
+		v.class, clean = v.repo.classOf(v.repo.Index.Whole(), v.repo.relative(v.path), stat, v.around, w.Memory)
 		if clean {
 			return
 		}
+		v.part = v.repo.Index.Whole().Inside(v.repo.relative(v.path))
 	}
 	v.wanted = root.Asked && !git.IsTop(root.Path) && root.Path != w.Project && w.underOutput(v)
 	w.run(ctx, []visit{v})
@@ -92,7 +96,7 @@ func (w *walk) start(ctx context.Context, root Root) {
 // repoAround opens the repository that a root lies in, if there is one that counts.
 func (w *walk) repoAround(ctx context.Context, root string) *repository {
 	around, ok := git.Containing(root)
-	if !ok || inGitFolder(root) || around.Dir != root && w.Home != "" && host.Within(around.Dir, w.Home) {
+	if !ok || inGitFolder(root) || around.Dir != root && w.Home != "" && pathname.Within(around.Dir, w.Home) {
 		return nil
 	}
 	return w.open(ctx, around.Dir)
@@ -128,7 +132,7 @@ func (w *walk) run(ctx context.Context, waiting []visit) {
 				w.addFile(v)
 			}
 		}
-		waiting = append(later, w.read(ctx, folders)...)
+		waiting = slices.Concat(later, w.read(ctx, folders))
 	}
 }
 
@@ -310,21 +314,19 @@ func (w *walk) list(folder visit) (l listing) {
 		return listing{nested: true}
 	}
 	prefix := strings.TrimSuffix(folder.path, "/") + "/"
-	var part git.Part
-	if folder.class == Tracked {
-		part = folder.repo.Index.Inside(folder.repo.relative(folder.path))
-	}
 	for _, entry := range entries {
 		class, clean := folder.class, false
 		if folder.class == Tracked {
-			class, clean = folder.repo.classOf(part, entry.Name, entry.Stat, folder.Owner, w.Memory)
+			class, clean = folder.repo.classOf(folder.part, entry.Name, entry.Stat, folder.Owner, w.Memory)
 		}
 		if clean || entry.Name == ".git" {
 			continue
 		}
 		v := folder
 		v.path, v.Stat, v.around, v.class, v.root = prefix+entry.Name, entry.Stat, folder.Owner, class, false
-		if v.class != Tracked {
+		if v.class == Tracked {
+			v.part = folder.part.Inside(entry.Name)
+		} else {
 			met.Add(1)
 		}
 		l.visits = append(l.visits, v)
@@ -364,7 +366,7 @@ func (w *walk) enterRepo(ctx context.Context, v *visit) bool {
 	}
 	v.class, v.repo = Untracked, w.open(ctx, v.path)
 	if v.repo != nil {
-		v.class = Tracked
+		v.class, v.part = Tracked, v.repo.Index.Whole()
 		v.repo.enter(*v)
 	}
 	return true
@@ -372,7 +374,7 @@ func (w *walk) enterRepo(ctx context.Context, v *visit) bool {
 
 // fromProject is a path as the user's patterns name it. Outside the project it is from the root.
 func (w *walk) fromProject(name string) string {
-	if host.Within(w.Project, name) {
+	if pathname.Within(w.Project, name) {
 		name = name[len(w.Project):]
 	}
 	return strings.TrimPrefix(name, "/")

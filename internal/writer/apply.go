@@ -15,6 +15,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 )
 
@@ -278,7 +279,7 @@ func (r *run) verify(changes []history.Change) {
 			case now.Kind == checkpoint.File && now.Mode != want.mode:
 				return fmt.Errorf("its mode is %o, and not %o", now.Mode, want.mode)
 			case c.Spelt != "" && speller.Spell(c.Path) != c.Path:
-				return errors.New("the disk still spells it " + host.Display(c.Spelt))
+				return errors.New("the disk still spells it " + pathname.Display(c.Spelt))
 			}
 			return nil
 		}))

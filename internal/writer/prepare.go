@@ -155,10 +155,11 @@ func Mode(c history.Change) fs.FileMode {
 	case c.To.Kind == checkpoint.Folder:
 		mode = 0o777 &^ host.Umask()
 	}
-	switch known := c.To.KnownMode & history.ExecutableBit; {
-	case c.To.Mode&known == mode&known:
+	known := c.To.KnownMode & history.ExecutableBit
+	switch c.To.Mode & known {
+	case mode & known:
 		return mode
-	case c.To.Mode&known == 0:
+	case 0:
 		return mode &^ 0o111
 	}
 	return mode | mode&0o444>>2 // whoever may read it may run it

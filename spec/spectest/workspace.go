@@ -13,6 +13,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/spec"
@@ -98,7 +99,7 @@ func (w *Workspace) Tree() (Tree, error) {
 		} else if entry.Name() == ".git" {
 			return fs.SkipDir
 		}
-		node := host.Lstat(host.Path("", name))
+		node := host.Lstat(pathname.From("", name))
 		file := File{Mode: node.Mode, Folder: entry.IsDir(), HardLinked: node.Links > 1}
 		if node.Kind == checkpoint.Symlink {
 			file = File{Target: node.Target}
