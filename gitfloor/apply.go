@@ -134,7 +134,7 @@ func (s *saving) writeReplaced(c history.Change) (file, error) {
 	}
 	kind := map[checkpoint.Kind]fs.FileMode{checkpoint.Folder: fs.ModeDir, checkpoint.Symlink: fs.ModeSymlink}[c.From.Kind]
 	f := describe(path, kind|c.From.Mode, host.Owner(*c.From.Owner))
-	f.Blob, f.After = c.From.ID, c.To.ID
+	f.Blob, f.After = c.From.ID, cmp.Or(c.To.ID, "none")
 	if !c.From.HasContent() || s.batch.Has(f.Blob) {
 		return f, nil
 	} else if c.From.Size > s.limits.FileBytes {

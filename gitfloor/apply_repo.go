@@ -53,8 +53,15 @@ func (o opened) restoreRef(ctx context.Context, repo git.Repo, moved refChange) 
 // restoreIndex changes all of the entries in one step, and keeps their skip-worktree and assume-unchanged bits.
 func (o opened) restoreIndex(ctx context.Context, change repoChange) error {
 	repo := change.repo
+	index, err := repo.ReadIndex(ctx)
+	if err != nil {
+		return err
+	}
 	var ids []string
 	for _, f := range change.staged {
+		if now := (repoChange{repo: repo, index: index}); now.entry(string(f.Path)) != change.entry(string(f.Path)) {
+			return fmt.Errorf("%s has been staged since the plan was made, so the index is left as it is", repo.Relative(string(f.Path)))
+		}
 		ids = append(ids, cmp.Or(f.Object, f.Blob, change.entry(string(f.Path)).ID))
 	}
 	present, err := repo.Sizes(ctx, ids)

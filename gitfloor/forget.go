@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -39,6 +38,7 @@ type Forgetting struct {
 	Remains []string
 
 	blobs, packs map[string]bool
+	texts        [][]byte
 }
 
 // PlanForget says what Forget would erase, and changes nothing.
@@ -70,9 +70,9 @@ func (o opened) planForget(ctx context.Context, target string) (f Forgetting, st
 		m.gather(holders, packs)
 	}
 	f.findBlobs(target, holders)
-	f.packs = map[string]bool{}
+	f.packs, f.texts = map[string]bool{}, o.readSecrets(target, f.blobs)
 	for blob, pack := range packs {
-		if o.packHas(ctx, blob, f.blobs) || pack.touches(ctx, target) {
+		if o.packHolds(ctx, pack, target, f.blobs, f.texts) {
 			f.packs[blob], f.Refs = true, append(f.Refs, strings.TrimSpace(pack.Name+" "+pack.Message))
 		}
 	}
@@ -133,29 +133,44 @@ func (f *Forgetting) findBlobs(target string, holders map[string]map[string]bool
 	f.OnlyCopies, f.Copies = slices.Sorted(maps.Keys(only)), slices.Sorted(maps.Keys(copies))
 }
 
-// touches reports whether a ref's own commits change a path, or may.
-func (p packed) touches(ctx context.Context, target string) bool {
-	if !pathname.Within(p.repo.Dir, target) {
-		return pathname.Within(target, p.repo.Dir)
-	}
-	found, err := p.repo.Run(ctx, "rev-list", "--max-count=1", "--full-history", p.Commit, "--", p.repo.Relative(target))
-	return found != "" || err != nil
-}
-
-// packHas reports whether a pack has any of some blobs, or may have.
-func (o opened) packHas(ctx context.Context, pack string, blobs map[string]bool) bool {
+// packHolds reports whether a saved ref's own commits change a path, or have one of
+// some blobs, or one of some texts. It does too if that cannot be told.
+func (o opened) packHolds(ctx context.Context, pack packed, target string, blobs map[string]bool, texts [][]byte) bool {
 	dir, err := os.MkdirTemp(o.db.Path("objects"), "tmp_")
 	if err != nil {
 		return true
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // or else the next sweep does
-	repo := git.Repo{Dir: o.db.Dir, Bare: true}
-	if _, err := o.feed(ctx, repo, pack, "index-pack", "--stdin", filepath.Join(dir, "saved.pack")); err != nil {
+	scratch := git.Repo{Dir: pathname.From("", dir), Bare: true}
+	format := map[int]string{40: "sha1", 64: "sha256"}[len(pack.Commit)]
+	_, err = scratch.Run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format)
+	if err == nil {
+		_, err = o.feed(ctx, scratch, pack.Pack, "index-pack", "--stdin")
+	}
+	listing, failure := scratch.Run(ctx, "cat-file", "--batch-all-objects", "--batch-check=%(objecttype) %(objectname)")
+	if err != nil || failure != nil || pathname.Within(target, pack.repo.Dir) {
 		return true
 	}
-	index, err := os.ReadFile(filepath.Join(dir, "saved.idx"))
-	listing, failure := repo.Feed(ctx, string(index), "show-index")
-	return err != nil || failure != nil || slices.ContainsFunc(strings.Fields(listing), func(field string) bool { return blobs[field] })
+	reader := scratch.Reader()
+	for line := range strings.Lines(listing) {
+		found := false
+		switch kind, id, _ := strings.Cut(strings.TrimSpace(line), " "); {
+		case kind == "commit" && pathname.Within(pack.repo.Dir, target):
+			// The pack has just what its commits changed, so the path is there only if they changed it.
+			_, err := scratch.Run(ctx, "cat-file", "-e", id+":"+pack.repo.Relative(target))
+			found = err == nil
+		case kind == "blob":
+			err := reader.Read(id, func(_ string, size int64, data io.Reader) error {
+				found = history.ContainsAny(data, size, texts)
+				return nil
+			})
+			found = found || blobs[id] || err != nil
+		}
+		if found {
+			return true
+		}
+	}
+	return false
 }
 
 // Forget erases from every state the saved contents of the files at and under a
@@ -171,7 +186,6 @@ func (s Store) Forget(ctx context.Context, path string) (f Forgetting, err error
 		if f, states, err = o.planForget(ctx, host.Spelt(path)); err != nil {
 			return err
 		}
-		secrets := o.readSecrets(f.blobs)
 		states = slices.DeleteFunc(states, func(state State) bool { return slices.Contains(f.Damaged, state.ref) })
 		holders := map[string]map[string]bool{}
 		for i := range states {
@@ -187,7 +201,7 @@ func (s Store) Forget(ctx context.Context, path string) (f Forgetting, err error
 		if _, err := o.sweep(ctx, f.Damaged); err != nil {
 			return err
 		}
-		f.Remains = o.findRemains(ctx, secrets, f.blobs, holders)
+		f.Remains = o.findRemains(ctx, f.texts, f.blobs, holders)
 		return ctx.Err()
 	})
 	return f, err
@@ -207,13 +221,19 @@ func (f Forgetting) eraseFrom(m *manifest) bool {
 
 // readSecrets returns the contents that are worth looking for inside others: not
 // so short that they turn up by chance, nor more than can be searched for.
-func (o opened) readSecrets(blobs map[string]bool) (secrets [][]byte) {
+func (o opened) readSecrets(target string, blobs map[string]bool) (secrets [][]byte) {
 	const shortest, longest, most = 12, 1 << 20, 200
+	now, _ := writer.Read(target)
 	for _, blob := range slices.Sorted(maps.Keys(blobs)) {
-		if size, _ := o.db.Size(blob); size <= longest && len(secrets) < most {
-			if data, _ := o.db.Read(blob); len(bytes.TrimSpace(data)) >= shortest {
-				secrets = append(secrets, bytes.TrimSpace(data))
-			}
+		content := now.Content
+		if blob != now.ID {
+			content, _ = o.content(blob) // a damaged one has no text to look for
+		}
+		if content.Size > longest || len(secrets) == most {
+			continue
+		}
+		if data, _ := content.Read(); len(bytes.TrimSpace(data)) >= shortest {
+			secrets = append(secrets, bytes.TrimSpace(data))
 		}
 	}
 	return secrets

@@ -86,7 +86,7 @@ func (s Store) Guard(ctx context.Context, label Label, command Command, mode Mod
 	if len(r.threats)+len(r.folders) == 0 && !slices.ContainsFunc(r.roots, mayHoldSomething) {
 		return decision
 	}
-	state, tree, err := o.save(ctx, label, r)
+	saved, err := o.save(ctx, label, r)
 	if err != nil {
 		failure := history.Problem{Path: cmp.Or(stakes.Destroyed(), label.Project), Reason: "saving failed: " + err.Error()}
 		decision.Unsaved = append(decision.Unsaved, failure)
@@ -95,14 +95,25 @@ func (s Store) Guard(ctx context.Context, label Label, command Command, mode Mod
 		}
 		return decision
 	}
-	decision.State, decision.Unsaved = &state, append(decision.Unsaved, state.Unsaved...)
-	for _, problem := range state.Unsaved {
-		isRef := slices.ContainsFunc(r.threats, func(t guard.Threat) bool { return refPath(t) == problem.Path })
-		if isRef || stakes.Destroys(problem.Path, tree.Files[problem.Path]) {
-			decision.Doomed = append(decision.Doomed, problem)
+	decision.State, decision.Unsaved = &saved.State, append(decision.Unsaved, saved.Unsaved...)
+	decision.Doomed = append(decision.Doomed, saved.doomed(stakes)...)
+	return decision
+}
+
+// doomed lists, one by one, the refs, folders and files that were not saved and that a command destroys.
+func (saved outcome) doomed(stakes guard.Stakes) (doomed []history.Problem) {
+	for _, problem := range saved.Unsaved {
+		isRef := slices.ContainsFunc(stakes.Threats, func(t guard.Threat) bool { return refPath(t) == problem.Path })
+		if isRef || saved.tree.Skipped[problem.Path].Failure != "" && stakes.Destroys(problem.Path, scan.File{}) {
+			doomed = append(doomed, problem)
 		}
 	}
-	return decision
+	for _, c := range saved.candidates {
+		if c.leftOut != nil && c.leftOut.Reason != "" && stakes.Destroys(c.path, c.File) {
+			doomed = append(doomed, history.Problem{Path: c.path, Reason: c.leftOut.Reason})
+		}
+	}
+	return doomed
 }
 
 func mayHoldSomething(root scan.Root) bool {

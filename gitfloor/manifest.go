@@ -73,7 +73,7 @@ type file struct {
 	Object string `json:"object,omitempty"`
 	// Torn is set if the file kept changing while it was read.
 	Torn bool `json:"torn,omitzero"`
-	// After is the blob that a restore was about to put in its place.
+	// After is the blob that a restore was about to put in its place, or "none".
 	After string `json:"after,omitempty"`
 }
 
@@ -190,9 +190,12 @@ func (m *manifest) erase(reason string, gone func(file) bool) (erased bool) {
 		m.Outside, erased = append(m.Outside, outside{Path: f.Path, Reason: reason}), true
 		return true
 	})
-	for i, r := range m.Repos {
-		m.Repos[i].Staged = slices.DeleteFunc(r.Staged, func(f file) bool { return f.Blob != "" && gone(f) })
-		erased = erased || len(m.Repos[i].Staged) < len(r.Staged)
+	for _, r := range m.Repos {
+		for i, f := range r.Staged {
+			if f.Blob != "" && gone(f) { // its own repository may still have it
+				r.Staged[i].Object, r.Staged[i].Blob, erased = cmp.Or(f.Object, f.Blob), "", true
+			}
+		}
 	}
 	return erased
 }

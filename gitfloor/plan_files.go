@@ -26,6 +26,7 @@ type planner struct {
 	account
 	// named are the paths that the user gave, and selected those with what has to go with them.
 	named, selected []string
+	roots           []scan.Root
 	present         scan.Tree
 	wanted          map[string]history.File
 	plan            Plan
@@ -75,25 +76,28 @@ func (a account) implies(name string) (inScope bool) {
 func (o opened) plan(ctx context.Context, state State, m manifest, options Options, scans map[string]scan.Tree) (Plan, error) {
 	p := planner{opened: o, manifest: m, account: m.account(), wanted: map[string]history.File{}}
 	p.choose(options.Paths)
-	roots := p.roots()
-	key := fmt.Sprint(roots)
+	p.roots = p.findRoots()
+	key := fmt.Sprint(p.roots)
 	if _, done := scans[key]; !done {
-		tree, err := o.scanner(state.Project).Scan(ctx, roots...)
+		tree, err := o.scanner(state.Project).Scan(ctx, p.roots...)
 		if err != nil {
 			return Plan{}, err
 		}
 		scans[key] = tree
 	}
 	p.present = scans[key]
-	p.wantImplied(ctx, state)
+	p.wantImplied(ctx)
 	p.wantListed()
 	for name, file := range options.Also {
 		if _, listed := p.listed[name]; !listed && !p.implies(name) {
 			p.wanted[name] = file
 		}
 	}
-	p.wantFolders()
 	p.reportOutside()
+	if !p.thorough || p.somethingIsGone() {
+		p.keepOlderFiles(state)
+	}
+	p.wantFolders()
 	p.reportUnknown()
 
 	files := NewPlan(state.Project, p.wanted, p.named)
@@ -132,11 +136,11 @@ func (p *planner) choose(paths []string) {
 
 func (p *planner) selects(name string) bool { return len(p.named) == 0 || within(p.selected, name) }
 
-// roots are where the present has to be scanned, to find what has come or changed since.
-func (p *planner) roots() (roots []scan.Root) {
+// findRoots says where the present has to be scanned, to find what has come or changed since.
+func (p *planner) findRoots() (roots []scan.Root) {
 	for _, folder := range slices.Sorted(maps.Keys(p.scope)) {
 		for _, name := range append(slices.Clone(p.selected), folder) {
-			if !p.scope[folder] || !pathname.Within(folder, name) || !p.selects(name) || host.Own(name) != name {
+			if !p.scope[folder] || !pathname.Within(folder, name) || !p.selects(name) || host.BehindLink(name) {
 				continue
 			}
 			// Where the state has every file, so must the scan, whatever git has now.
@@ -216,7 +220,7 @@ func (p *planner) fences() func(name string) string {
 }
 
 // wantImplied takes the paths that the state does not list, and that differ from its commits now.
-func (p *planner) wantImplied(ctx context.Context, state State) {
+func (p *planner) wantImplied(ctx context.Context) {
 	byRepo := map[name][]string{}
 	add := func(path, repoNow string) {
 		// The files of a repository that came later are that repository's business.
@@ -242,9 +246,6 @@ func (p *planner) wantImplied(ctx context.Context, state State) {
 			p.problem(string(r.Dir), fmt.Sprintf("git no longer has commit %.12s there, so only the files that were uncommitted then can be put back", r.Head))
 		}
 	}
-	if !p.thorough {
-		p.keepOlderFiles(state)
-	}
 	for _, dir := range slices.Sorted(maps.Keys(p.present.Repos)) {
 		if string(p.repoOf(dir).Dir) != dir && p.implies(dir) {
 			p.warn(dir, "it is a repository that came later, and is left as it is")
@@ -257,8 +258,16 @@ func (p *planner) wantImplied(ctx context.Context, state State) {
 	}
 }
 
-// keepOlderFiles is for the first release's states, which did not record every
-// folder that could not be read. A file that is older than such a state may have been in one.
+// somethingIsGone reports whether a path that cannot be put back is absent now.
+func (p *planner) somethingIsGone() bool {
+	return slices.ContainsFunc(slices.Concat(p.plan.Problems, p.plan.Warnings), func(problem history.Problem) bool {
+		return !host.Exists(problem.Path)
+	})
+}
+
+// keepOlderFiles spares the files that are older than a state which does not have them.
+// One may have been moved from a path that cannot be put back. Or it was in a folder
+// that could not be read, which the first release did not always record.
 func (p *planner) keepOlderFiles(state State) {
 	for name, found := range p.present.Files {
 		born, known := host.Born(name)
@@ -318,7 +327,7 @@ func (p *planner) wantCommitted(ctx context.Context, r repo, names []string) err
 
 // concerns reports whether a repository has any path that the state implies and the user has selected.
 func (p *planner) concerns(r repo) bool {
-	return slices.ContainsFunc(p.roots(), func(root scan.Root) bool {
+	return slices.ContainsFunc(p.roots, func(root scan.Root) bool {
 		return pathname.Within(string(r.Dir), root.Path) || pathname.Within(root.Path, string(r.Dir))
 	})
 }

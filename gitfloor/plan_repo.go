@@ -186,7 +186,8 @@ func (p *planner) planRefs(ctx context.Context, r repo, change *repoChange, half
 	}
 }
 
-// canMoveBack reports whether a ref has moved just once since it was saved, and no other worktree is on it.
+// canMoveBack reports whether a ref has moved just once since it was saved, other than
+// by a new commit, and no other worktree is on it.
 func canMoveBack(ctx context.Context, dir git.Repo, saved ref) bool {
 	for _, other := range dir.Worktrees() {
 		if onDisk(other) != dir.Dir && (git.Repo{Dir: other}).Branch() == saved.Name {
@@ -194,5 +195,6 @@ func canMoveBack(ctx context.Context, dir git.Repo, saved ref) bool {
 		}
 	}
 	before, _ := dir.Resolve(ctx, saved.Name+"@{1}")
-	return before == saved.Commit || strings.HasPrefix(saved.Name, "refs/tags/")
+	how, _ := dir.Run(ctx, "log", "--walk-reflogs", "--max-count=1", "--format=%gs", saved.Name, "--")
+	return before == saved.Commit && !strings.HasPrefix(how, "commit:") || strings.HasPrefix(saved.Name, "refs/tags/")
 }

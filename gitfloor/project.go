@@ -103,10 +103,11 @@ func markOf(project string) (m mark) {
 		stat, _ := host.StatOf(project)
 		m.Folder = fmt.Sprint(stat.Inode, "@", born.UnixNano())
 	}
-	if log, _, err := host.Open(host.Native(git.Repo{Dir: project}.GitDir() + "/logs/HEAD")); err == nil {
+	repo := git.Repo{Dir: project}
+	if log, _, err := host.Open(host.Native(repo.GitDir() + "/logs/HEAD")); err == nil {
 		defer log.Close()
 		if first, err := bufio.NewReader(io.LimitReader(log, 4096)).ReadBytes('\n'); err == nil {
-			m.Clone = oid.Blob(first)[:16]
+			m.Clone = oid.Blob(append(first, path.Base(repo.GitDir())...))[:16] // worktrees may start alike
 		}
 	}
 	return m

@@ -42,7 +42,11 @@ func (s Store) Prune(ctx context.Context) (pruned Pruned, err error) {
 				p.projects[state.Project] = append(p.projects[state.Project], state)
 			}
 		}
-		p.fit(ctx)
+		crowdedOut := p.fit(ctx)
+		// What was not thinned as planned would make too many states seem to be in the way.
+		if p.failure == nil && ctx.Err() == nil {
+			p.dropped = append(p.dropped, crowdedOut...)
+		}
 		damaged, err := o.sweep(ctx, p.dropped)
 		pruned = Pruned{States: len(p.dropped), Versions: p.thinned, Damaged: damaged}
 		o.db.ExpireNotes(o.limits.Age)
@@ -60,12 +64,19 @@ type pruning struct {
 	failure  error
 }
 
-// fit decides what goes, so that the store is within its size.
-func (p *pruning) fit(ctx context.Context) {
+// fit thins large files, and returns the states that have to go too, so that the store is within its size.
+func (p *pruning) fit(ctx context.Context) (dropped []string) {
+	var all []State
+	for _, states := range p.projects {
+		p.thin(ctx, states, keptVersions, keptBytes)
+		all = append(all, states...)
+	}
+	if p.weight(all) <= p.limits.StoreBytes {
+		return nil
+	}
 	sizes := map[string]int64{}
 	for project, states := range p.projects {
-		p.thin(ctx, states, keptVersions, keptBytes)
-		sizes[project] = p.weigh(states)[len(states)-1]
+		sizes[project] = p.weight(states)
 	}
 	// What the smaller projects leave of their shares goes to the larger ones.
 	left := p.limits.StoreBytes
@@ -73,19 +84,38 @@ func (p *pruning) fit(ctx context.Context) {
 		share, states := left/int64(len(sizes)-i), p.projects[project]
 		for versions := keptVersions / 2; versions > 0 && sizes[project] > share; versions /= 2 {
 			p.thin(ctx, states, versions, 0)
-			sizes[project] = p.weigh(states)[len(states)-1]
+			sizes[project] = p.weight(states)
 		}
 		if sizes[project] > share {
-			totals := p.weigh(states)
-			fitting, _ := slices.BinarySearch(totals, share+1)
-			kept := min(max(fitting, keptStates), len(states))
-			for _, state := range states[kept:] {
-				p.dropped = append(p.dropped, state.ref)
-			}
-			sizes[project] = totals[kept-1]
+			dropped = append(dropped, p.crowdedOut(states, share)...)
 		}
 		left -= min(sizes[project], share)
 	}
+	return dropped
+}
+
+// crowdedOut lists a project's oldest states, for which its share has no room. The
+// newest ones always stay, and so does the newest of each occasion.
+func (p *pruning) crowdedOut(states []State, share int64) (dropped []string) {
+	var kept, rest []State
+	occasions := map[Occasion]bool{}
+	for i, state := range states {
+		if i < keptStates || !occasions[state.Occasion] {
+			kept = append(kept, state)
+		} else {
+			rest = append(rest, state)
+		}
+		occasions[state.Occasion] = true
+	}
+	totals := p.weights(slices.Concat(kept, rest))
+	// If those are past the share by themselves, states that add little to them stay too.
+	room := max(share, totals[len(kept)-1]+share/10)
+	for i, state := range rest {
+		if totals[len(kept)+i] > room {
+			dropped = append(dropped, state.ref)
+		}
+	}
+	return dropped
 }
 
 const (
@@ -97,13 +127,8 @@ const (
 )
 
 func (o opened) noteGrowth(bytes int64) {
-	if bytes < 1<<19 {
-		return
-	}
-	// Appending loses no count to another process that does the same.
-	if note, err := os.OpenFile(o.db.Path("notes", grownNote), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
-		_, _ = note.Write(make([]byte, (bytes+1<<19)>>20)) // without it, the hourly prune still comes
-		note.Close()
+	if mebibytes := (bytes + 1<<19) >> 20; mebibytes > 0 {
+		_, _ = o.db.AppendNote(grownNote, make([]byte, mebibytes)) // without it, the hourly prune still comes
 	}
 }
 

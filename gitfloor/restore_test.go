@@ -260,3 +260,34 @@ func TestADiskThatIgnoresLetterCase(t *testing.T) {
 		s.restore(state.ID)
 	}
 }
+
+func TestWhatWasMovedFromAnUnsavedPathIsNotDeleted(t *testing.T) {
+	s := newSite(t, outputs+"sleep 0.02")
+	state := s.save()
+	s.sh("sleep 0.02; mv out results; echo later > later")
+	s.restore(state.ID)
+	assert.FileExists(t, s.project+"/results/results.csv")
+	assert.NoFileExists(t, s.project+"/later")
+}
+
+func TestTheUsersOwnCommitIsNeverRewound(t *testing.T) {
+	for _, command := range []string{"git branch --list 'x*' | xargs git branch -D", "git merge main"} {
+		s := newSite(t, fixture)
+		state := s.guard(command, gitfloor.Save).State
+		head := s.sh("git commit -qm mine; git rev-parse main")
+		s.restore(state.ID)
+		assert.Equal(t, head, s.sh("git rev-parse main"), command)
+	}
+}
+
+func TestWhatIsStagedAfterThePlanStays(t *testing.T) {
+	s := newSite(t, "echo 1 > a"+commitAll+"echo 2 > a; git add a")
+	state := s.save()
+	s.sh("git reset -q")
+	plan := s.plan(state.ID)
+	s.sh("echo 3 > a; git add a; echo 2 > a")
+	_, problems, err := s.Apply(t.Context(), plan, "")
+	require.NoError(t, err)
+	assert.Len(t, problems, 1)
+	assert.Equal(t, "3\n", s.sh("git show :a"))
+}

@@ -46,9 +46,10 @@ func (s Store) Save(ctx context.Context, label Label, paths ...string) (State, e
 		}
 		return scan.Nothing
 	}
-	state, tree, err := s.open().save(ctx, label, r)
+	saved, err := s.open().save(ctx, label, r)
+	state := saved.State
 	for _, root := range r.roots {
-		if skip := tree.Skipped[root.Path]; skip.Kind != "" && label.Occasion == OnRequest {
+		if skip := saved.tree.Skipped[root.Path]; skip.Kind != "" && label.Occasion == OnRequest {
 			state.Unsaved = append(state.Unsaved, history.Problem{Path: root.Path, Reason: kindWords[skip.Kind]})
 			state.Skipped = slices.DeleteFunc(state.Skipped, func(path string) bool { return path == root.Path })
 		}
@@ -104,13 +105,20 @@ func (o opened) add(ctx context.Context, state *State, work func(*saving) error)
 	})
 }
 
-// save also returns what the scan found, so that a caller can tell what the unsaved paths are.
-func (o opened) save(ctx context.Context, label Label, r request) (state State, tree scan.Tree, err error) {
-	state = newState(label)
+// outcome is a state that was saved, with all that went into it.
+type outcome struct {
+	State
+	tree       scan.Tree
+	candidates []candidate
+}
+
+func (o opened) save(ctx context.Context, label Label, r request) (outcome, error) {
+	var tree scan.Tree
+	state := newState(label)
 	scanner := o.scanner(label.Project)
 	scanner.Names = r.names
 	var files *fileSaver
-	err = o.add(ctx, &state, func(s *saving) (err error) {
+	err := o.add(ctx, &state, func(s *saving) (err error) {
 		refs := make([][]git.Ref, len(r.projects))
 		var listing sync.WaitGroup
 		for i, project := range r.projects {
@@ -140,11 +148,12 @@ func (o opened) save(ctx context.Context, label Label, r request) (state State, 
 		}
 		return nil
 	})
-	if err == nil {
-		files.remember()
-		scanner.Memory.Write(len(r.projects) > 0)
+	if err != nil {
+		return outcome{}, err
 	}
-	return state, tree, err
+	files.remember()
+	scanner.Memory.Write(len(r.projects) > 0)
+	return outcome{state, tree, files.candidates}, nil
 }
 
 // addScope records what the state accounts for, and returns the files that were asked for by name.
@@ -237,18 +246,18 @@ func (s *saving) addStaged(dir string, entries git.Entries) {
 func (s *saving) addRef(dir string, added ref) {
 	r := s.repo(dir)
 	at := slices.IndexFunc(r.Refs, func(other ref) bool {
-		return added.Threatened && other.Name == added.Name && other.Commit == added.Commit
+		return other.Name == added.Name && other.Commit == added.Commit
 	})
 	if at < 0 {
 		r.Refs = append(r.Refs, added)
-	} else {
+	} else if added.Threatened {
 		r.Refs[at] = added
 	}
 }
 
 // addThreatened records a ref, with a pack of what only it leads to.
 func (s *saving) addThreatened(ctx context.Context, t guard.Threat) {
-	threatened := ref{Name: t.Name, Commit: t.Commit, Message: t.Message, Threatened: true}
+	threatened := ref{Name: t.Name, Commit: t.Commit, Message: t.Message, Threatened: !t.Guess}
 	if t.Alone {
 		pack, err := t.Pack(ctx, s.limits.FileBytes)
 		if err == nil {

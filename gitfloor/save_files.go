@@ -57,7 +57,7 @@ type fileSaver struct {
 
 // addFiles saves as many of the files that were found as the limits allow, and records the rest.
 func (s *saving) addFiles(ctx context.Context, tree scan.Tree, named map[string]bool, memory *scan.Memory) *fileSaver {
-	f := &fileSaver{saving: s, memory: memory, candidates: ranked(tree, named)}
+	f := &fileSaver{saving: s, memory: memory, candidates: ranked(tree, named, s.Scope)}
 	f.applyLimits()
 	host.Each(len(f.candidates), func(i int) {
 		if c := &f.candidates[i]; c.leftOut == nil && ctx.Err() == nil {
@@ -97,7 +97,7 @@ func (s *saving) addFiles(ctx context.Context, tree scan.Tree, named map[string]
 }
 
 // ranked lists the files of a scan, the most precious first.
-func ranked(tree scan.Tree, named map[string]bool) []candidate {
+func ranked(tree scan.Tree, named map[string]bool, scope []name) []candidate {
 	type kind struct{ folder, extension string }
 	kindOf := func(c candidate) kind {
 		if c.top == c.path {
@@ -106,6 +106,12 @@ func ranked(tree scan.Tree, named map[string]bool) []candidate {
 		return kind{c.top, path.Ext(c.path)}
 	}
 	candidates, counts, tops := make([]candidate, 0, len(tree.Files)), map[kind]int{}, map[string]string{}
+	// What a state leaves out must be recorded inside the part of its scope that has it.
+	for _, root := range scope {
+		if untrackedTop(tree, string(root), map[string]string{}) != "" {
+			tops[string(root)] = string(root)
+		}
+	}
 	for name, found := range tree.Files {
 		c := candidate{path: name, File: found, top: cmp.Or(untrackedTop(tree, path.Dir(name), tops), name)}
 		candidates = append(candidates, c)
@@ -137,7 +143,8 @@ func ranked(tree scan.Tree, named map[string]bool) []candidate {
 	return candidates
 }
 
-// untrackedTop is the outermost folder, at or above one, that holds nothing tracked and is not a scan's root.
+// untrackedTop is the outermost folder, at or above one, that holds nothing tracked and is
+// not a whole project. tops has the answers so far.
 func untrackedTop(tree scan.Tree, folder string, tops map[string]string) string {
 	top, seen := tops[folder]
 	if seen {

@@ -237,3 +237,24 @@ func TestAFileThatChangesUnseenByItsDateIsSavedAgain(t *testing.T) {
 	s.restore(state.ID)
 	assert.Equal(t, "2\n2\n", s.sh("cat tracked untracked"))
 }
+
+func TestAFileConvertedUnderAnEarlierSettingIsSaved(t *testing.T) {
+	s := newSite(t, `git init -q; printf 'a\r\n' > f; touch -t 202001010000 f; git -c core.autocrlf=input add f 2>&1; git commit -qm f`)
+	for range 2 {
+		assert.Equal(t, []string{"f"}, s.saved(new(s.save())))
+	}
+}
+
+func TestManyFilesPastALimitInsideANamedFolder(t *testing.T) {
+	s := newSite(t, "echo build/ > .gitignore"+commitAll+"mkdir -p app/build data/sub; for i in $(seq 40); do echo $i | tee app/build/$i data/sub/$i; done")
+	s.Limits = gitfloor.Limits{SpareFiles: 10, StateFiles: 10}
+	assert.Empty(t, s.plan(s.guard("rm -rf app/build && make", gitfloor.Save).State.ID).Changes)
+	for _, command := range []string{"rm -rf data/sub && make", "rm data/sub/*; make", "git clean -fd"} {
+		assert.NotEmpty(t, s.guard(command, gitfloor.Save).Doomed, command)
+	}
+}
+
+func TestAFileThatOnlyTheIndexLacksIsNotAbsent(t *testing.T) {
+	s := newSite(t, "mkdir ../other; cd ../other; echo 1 > p.go"+commitAll+"git rm -q --cached p.go; echo mine > p.go")
+	assert.Empty(t, s.plan(s.guard("git -C ../other restore '*.go'", gitfloor.Save).State.ID).Changes)
+}

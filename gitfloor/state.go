@@ -137,7 +137,7 @@ func (o opened) readState(commit string) (state State, err error) {
 	state.unscrubbed = state.Note != h.Note
 	if h.Files != nil {
 		state.files = *h.Files
-	} else if files, err := o.db.Find(tree, "files"); err == nil {
+	} else if files, _ := o.db.Find(tree, "files"); files.ID != "" {
 		state.files = o.countFiles(files.ID)
 	}
 	return state, err

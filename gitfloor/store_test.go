@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -295,5 +296,54 @@ func TestFormatOneOpens(t *testing.T) {
 		}
 		assert.Equal(t, map[string]string{"link": "a b.txt", "a b.txt": "saved\n"}, contents)
 		assert.Zero(t, s.prune())
+	}
+}
+
+func TestAPackedStoreOutlivesABrokenGit(t *testing.T) {
+	s := newSite(t, "echo 1 > a")
+	s.save()
+	s.inStore("gc -q")
+	scratch.Write(t, s.home+"/.gitconfig", "[broken")
+	_, err := s.Prune(t.Context())
+	require.Error(t, err)
+	require.NoError(t, os.Remove(s.home+"/.gitconfig"))
+	assert.Len(t, s.states(), 1)
+}
+
+func TestContentThatProjectsShareCountsOnce(t *testing.T) {
+	s := newSite(t, "head -c 900000 /dev/urandom > data; cp -R . ../two; cp -R . ../three")
+	for range 5 {
+		for _, name := range []string{"project", "two", "three"} {
+			s.at(s.home + "/work/" + name).save()
+		}
+	}
+	s.Limits.StoreBytes = 2 << 20
+	assert.Zero(t, s.prune())
+}
+
+func TestAPruneThatIsCutShortDropsNoState(t *testing.T) {
+	s := newSite(t, "true")
+	for range 6 {
+		s.sh("head -c 1048576 /dev/urandom > db")
+		s.guard("make", gitfloor.Save)
+	}
+	s.Limits.StoreBytes = 3 << 20
+	for asked, done := int64(0), false; !done; asked++ {
+		ctx := countdown{t.Context(), new(atomic.Int64)}
+		ctx.left.Store(asked)
+		_, err := s.Prune(ctx)
+		done = err == nil
+		require.Len(t, s.states(), 6)
+	}
+}
+
+func TestForgetLooksIntoSavedCommits(t *testing.T) {
+	s := newSite(t, "echo KEY=a-long-secret > .env; echo .env > .gitignore; echo 1 | tee a b"+commitAll+`
+git checkout -qb side; echo 2 > b; git commit -qam side; git checkout -q main; (echo pasted; cat .env) > b; git stash -q`)
+	s.guard("git branch -D side; git stash drop", gitfloor.Save)
+	for name, refs := range map[string]int{"a": 0, ".env": 1, "b": 2} {
+		planned, err := s.PlanForget(t.Context(), s.project+"/"+name)
+		require.NoError(t, err)
+		assert.Len(t, planned.Refs, refs, name)
 	}
 }

@@ -17,8 +17,6 @@ type marking struct {
 	needed map[string]bool
 	// flaws has the trees that have lost something, in themselves or further down.
 	flaws map[string]flaw
-	// visit, if set, is called once with each object.
-	visit func(id string)
 	// failure is an error that is not damage, after which nothing can be told.
 	failure error
 }
@@ -40,9 +38,6 @@ func (m *marking) need(id string) bool {
 		return false
 	}
 	m.needed[id] = true
-	if m.visit != nil {
-		m.visit(id)
-	}
 	return true
 }
 
@@ -62,7 +57,7 @@ func (m *marking) markTree(tree string) flaw {
 			found |= m.markTree(entry.ID)
 			continue
 		}
-		if m.need(entry.ID) && m.visit == nil && !m.db.Has(entry.ID) {
+		if m.need(entry.ID) && !m.db.Has(entry.ID) {
 			m.flaws[entry.ID] = lostFile
 		}
 		found |= m.flaws[entry.ID]
@@ -124,6 +119,9 @@ func (m *marking) markUnreadable(names []string) error {
 	for _, name := range names {
 		tree, damage := m.db.TreeOf(refs[name])
 		info, _ := os.Stat(m.db.Path("refs", "floor", name))
+		if damage != nil && !errors.Is(damage, objects.ErrDamaged) {
+			return damage
+		}
 		if damage != nil || info != nil && time.Since(info.ModTime()) > m.limits.Age {
 			useless = append(useless, name)
 			continue

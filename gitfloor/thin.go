@@ -45,23 +45,35 @@ func (o opened) newCensus() *census {
 	return c
 }
 
-// weigh gives what the first one, two and more of some states take together.
-func (c *census) weigh(states []State) (totals []int64) {
+// weights gives what the first one, two and more of some states take together.
+func (c *census) weights(states []State) (totals []int64) {
 	var total int64
-	m := c.newMarking()
-	m.visit = func(id string) {
-		if _, ok := c.stored[id]; !ok {
+	counted := map[string]bool{}
+	var count func(id string, isTree bool)
+	count = func(id string, isTree bool) {
+		if counted[id] {
+			return
+		}
+		if _, known := c.stored[id]; !known {
 			c.stored[id] = c.db.Stored(id)
 		}
-		total += c.stored[id]
+		counted[id], total = true, total+c.stored[id]
+		if isTree {
+			entries, _ := c.db.Entries(id) // the sweep reports any damage
+			for _, entry := range entries {
+				count(entry.ID, entry.Mode == objects.TreeMode)
+			}
+		}
 	}
 	for _, state := range states {
-		m.need(state.commit)
-		m.markTree(state.tree)
+		count(state.commit, false)
+		count(state.tree, true)
 		totals = append(totals, total)
 	}
 	return totals
 }
+
+func (c *census) weight(states []State) int64 { return slices.Max(append(c.weights(states), 0)) }
 
 func (c *census) largeIn(tree string) []largeVersion {
 	found, done := c.inTree[tree]

@@ -47,7 +47,7 @@ func (p place) plan(ctx context.Context, arguments []string) (gitfloor.State, gi
 	options := gitfloor.Options{Paths: p.absolute(arguments[1:])}
 	if arguments[0] == "latest" {
 		state, plan, err := p.Latest(ctx, p.folder, options)
-		if newer, _, _ := p.States(ctx, p.folder); err == nil && newer[0].ID != state.ID {
+		if newer, _, _ := p.States(ctx, p.folder); err == nil && len(newer) > 0 && newer[0].ID != state.ID {
 			warn("the newest saved state, " + newer[0].ID + ", would change nothing, so `latest` is an older one")
 		}
 		return state, plan, err

@@ -20,6 +20,8 @@ type Threat struct {
 	// Alone is set if no other ref leads to some of its commits. A merge or a rebase
 	// does not count: the reflog keeps what it leaves.
 	Alone bool
+	// Guess is set if the command works out which refs it takes, and may leave this one.
+	Guess bool
 	// others are the commits that will still be there.
 	others []string
 	// loses is set if the command does not itself take care of what the ref led to.
@@ -42,20 +44,24 @@ func Threats(ctx context.Context, changes []shell.Change) (found []Threat) {
 		}
 		found = append(found, threatened(ctx, repo, refs[repo.Dir], c)...)
 	}
+	// Refs that go together cannot vouch for each other.
+	going := map[[2]string]bool{}
+	for _, t := range found {
+		going[[2]string{t.Repo.Dir, t.Name}] = true
+	}
 	for i := range found {
 		t := &found[i]
+		if !t.Alone && !t.loses {
+			continue
+		}
 		for _, ref := range refs[t.Repo.Dir] {
-			// Refs that go together cannot vouch for each other.
-			going := slices.ContainsFunc(found, func(o Threat) bool { return o.Repo.Dir == t.Repo.Dir && o.Name == ref.Name })
-			if !going {
+			if !going[[2]string{t.Repo.Dir, ref.Name}] {
 				t.others = append(t.others, ref.Commit)
 			}
 		}
-		if t.Alone || t.loses {
-			only, err := t.Repo.Feed(ctx, t.revisions(), "rev-list", "--max-count=1", "--stdin")
-			t.loses = t.loses && (only != "" || err != nil)
-			t.Alone = t.Alone && only != "" || t.loses
-		}
+		only, err := t.Repo.Feed(ctx, t.revisions(), "rev-list", "--max-count=1", "--stdin")
+		t.loses = t.loses && (only != "" || err != nil)
+		t.Alone = t.Alone && only != "" || t.loses
 	}
 	return found
 }
@@ -74,7 +80,7 @@ func threatened(ctx context.Context, repo git.Repo, refs []git.Ref, c shell.Chan
 	case strings.ContainsRune(c.Ref+c.NewRef, 0): // the command works the name out
 		for _, ref := range refs {
 			if ref.Name == git.StashRef || strings.HasPrefix(ref.Name, "refs/heads/") {
-				found = append(found, Threat{Repo: repo, Ref: ref})
+				found = append(found, Threat{Repo: repo, Ref: ref, Guess: true})
 			}
 		}
 		return found

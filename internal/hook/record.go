@@ -32,7 +32,7 @@ func (h Hook) record(ctx context.Context, p payload) (answer Answer) {
 		}
 	case "PostToolUse":
 		if p.edited() != "" {
-			r.fail(watch(r.list, p.edited()))
+			r.fail(r.watch(r.project, p.edited()))
 		}
 	case "SessionStart", "FileChanged":
 		answer.Specific = &specific{Event: p.Event, Watch: r.watchAgain()}
@@ -77,7 +77,7 @@ func (r *recorder) saveProjects(ctx context.Context, occasion gitfloor.Occasion)
 	for _, project := range projects {
 		var edited []string
 		if gitfloor.TooWide(project) {
-			for _, path := range watched(r.watchList(project)) {
+			for _, path := range r.watched(project) {
 				edited = append(edited, pathname.From("", path))
 			}
 			edited = slices.DeleteFunc(edited, host.IsFolder)
@@ -107,8 +107,8 @@ func (r *recorder) prune(ctx context.Context) {
 
 // watchAgain returns the paths for Claude Code to watch from now on.
 func (r *recorder) watchAgain() []string {
-	r.fail(watch(r.list, ""))
-	paths := append(watched(r.list), r.list)
+	r.fail(r.watch(r.project, ""))
+	paths := append(r.watched(r.project), r.list)
 	if r.File != "" && !host.Exists(pathname.From("", r.File)) {
 		// Claude Code stops watching a file that is deleted, until the list changes.
 		paths = append(paths, r.list+"-"+rand.Text())

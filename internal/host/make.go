@@ -7,23 +7,21 @@ import (
 	"path"
 )
 
-// MakeFolders makes a folder and those above it, and returns the ones that it made.
-func MakeFolders(folder string, mode fs.FileMode) (made []string, err error) {
+// MakeFolders makes a folder and those above it.
+func MakeFolders(folder string, mode fs.FileMode) error {
 	if info, err := os.Stat(Native(folder)); err == nil && info.IsDir() || folder == "/" {
-		return nil, nil
+		return nil
 	}
-	made, err = MakeFolders(path.Dir(folder), mode)
-	if err != nil {
-		return made, err
+	if err := MakeFolders(path.Dir(folder), mode); err != nil {
+		return err
 	}
-	err = os.Mkdir(Native(folder), mode)
+	err := os.Mkdir(Native(folder), mode)
 	if errors.Is(err, fs.ErrExist) && IsFolder(folder) {
-		return made, nil // another process was quicker
-	} else if err != nil {
-		return made, err
+		return nil // another process was quicker
+	} else if err == nil {
+		Inherit(Native(folder), path.Dir(folder))
 	}
-	Inherit(Native(folder), path.Dir(folder))
-	return append(made, folder), nil
+	return err
 }
 
 // Inherit gives what root has just made, by its native path, to the owner of a

@@ -3,6 +3,7 @@
 package host
 
 import (
+	"io/fs"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -30,3 +31,13 @@ func Real(name string) string {
 
 // Own is like Real, but leaves a symlink that is the path's last part.
 func Own(name string) string { return path.Join(Real(path.Dir(name)), path.Base(name)) }
+
+// BehindLink reports whether any folder on the way to a path is a symlink.
+func BehindLink(name string) bool {
+	for folder := path.Dir(name); folder != "/"; folder = path.Dir(folder) {
+		if stat, _ := StatOf(folder); stat.Mode&fs.ModeSymlink != 0 {
+			return true
+		}
+	}
+	return false
+}

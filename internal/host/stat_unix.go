@@ -103,5 +103,5 @@ func CopyAttributes(from, to string) {
 	}
 }
 
-// Rename changes only the letter case of a name, which os.Rename refuses for a folder.
+// Rename gives a path another name, in one step. Unlike os.Rename, it can change the letter case of a folder's.
 func Rename(from, to string) error { return unix.Rename(from, to) }

@@ -10,13 +10,20 @@ func lstat(native string) (Stat, error) {
 	if err != nil {
 		return Stat{}, err
 	}
-	return statFrom(info), nil
+	return statFrom(native, info), nil
 }
 
 // statFrom gives the modes that git takes for granted here, where only the
 // read-only attribute exists.
-func statFrom(info fs.FileInfo) Stat {
-	return Stat{Mode: info.Mode() &^ Umask(), Size: info.Size(), Modified: info.ModTime().UnixNano(), Owner: Me(), Exists: true}
+func statFrom(native string, info fs.FileInfo) Stat {
+	mode := info.Mode() &^ Umask()
+	if mode&fs.ModeIrregular != 0 { // a junction, or a file that a cloud drive manages
+		mode &^= fs.ModeIrregular
+		if _, err := os.Readlink(native); err == nil {
+			mode = mode&^fs.ModeDir | fs.ModeSymlink
+		}
+	}
+	return Stat{Mode: mode, Size: info.Size(), Modified: info.ModTime().UnixNano(), Owner: Me(), Exists: true}
 }
 
 // ReadFolder lists a folder with each entry's Stat.
@@ -31,7 +38,7 @@ func ReadFolder(folder string) ([]Entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		entries[i] = Entry{name.Name(), statFrom(info)}
+		entries[i] = Entry{name.Name(), statFrom(Native(folder+"/"+name.Name()), info)}
 	}
 	return entries, nil
 }
@@ -45,5 +52,10 @@ func Writable(string) bool { return true }
 // CopyAttributes does nothing: there are no extended attributes here.
 func CopyAttributes(_, _ string) {}
 
-// Rename changes only the letter case of a name.
-func Rename(from, to string) error { return os.Rename(Native(from), Native(to)) }
+// Rename gives a path another name, in one step, even if a read-only file has that.
+func Rename(from, to string) error {
+	if stat, _ := StatOf(to); stat.Exists && stat.Mode&0o200 == 0 {
+		_ = os.Chmod(Native(to), 0o666) // or else the rename reports it
+	}
+	return os.Rename(Native(from), Native(to))
+}

@@ -46,7 +46,7 @@ func (db *DB) create() error {
 		return nil
 	}
 	for _, folder := range []string{"objects", refFolder, "notes"} {
-		if err := db.makeFolder(db.Path(folder)); err != nil {
+		if err := host.MakeFolders(db.Dir+"/"+folder, private); err != nil {
 			return err
 		}
 	}
@@ -62,11 +62,8 @@ func (db *DB) create() error {
 	return host.Flush(path.Dir(db.Dir), path.Dir(path.Dir(db.Dir)), db.Dir+"/refs")
 }
 
-// makeFolder makes a private folder and those above it.
-func (db *DB) makeFolder(native string) error {
-	_, err := host.MakeFolders(pathname.From("", native), 0o700)
-	return err
-}
+// private is the mode of the repository's folders.
+const private = 0o700
 
 // temporary writes a new file that nothing names yet, and returns its native path.
 func (db *DB) temporary(fill func(io.Writer) error) (string, error) {
@@ -84,7 +81,7 @@ func (db *DB) temporary(fill func(io.Writer) error) (string, error) {
 
 func (db *DB) rename(temporary, native string) error {
 	err := os.Rename(temporary, native)
-	if errors.Is(err, fs.ErrNotExist) && db.makeFolder(path.Dir(pathname.From("", native))) == nil {
+	if errors.Is(err, fs.ErrNotExist) && host.MakeFolders(path.Dir(pathname.From("", native)), private) == nil {
 		err = os.Rename(temporary, native)
 	}
 	return err
@@ -119,6 +116,22 @@ func (db *DB) WriteNote(name string, data []byte) error {
 		return err
 	}
 	return db.rename(temporary, db.Path("notes", name))
+}
+
+// AppendNote adds to a note, and loses nothing to another process that does the same.
+// It reports whether the note is new.
+func (db *DB) AppendNote(name string, data []byte) (isNew bool, err error) {
+	if err := host.MakeFolders(db.Dir+"/notes", private); err != nil {
+		return true, err
+	}
+	isNew = !host.Exists(db.Dir + "/notes/" + name)
+	file, err := os.OpenFile(db.Path("notes", name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return isNew, err
+	}
+	host.Inherit(file.Name(), db.Dir)
+	_, err = file.Write(data)
+	return isNew, errors.Join(err, file.Close())
 }
 
 // Note is what a note holds, or nothing if there is none.

@@ -58,7 +58,8 @@ func (i *inflater) open(file io.Reader) (kind string, size int64, err error) {
 // the system is taken for damage.
 func (db *DB) Peek(id string, use func(kind string, size int64, data io.Reader) error) error {
 	err := db.peek(id, use)
-	if _, fromSystem := errors.AsType[*fs.PathError](err); err == nil || fromSystem && !errors.Is(err, fs.ErrNotExist) {
+	_, fromSystem := errors.AsType[*fs.PathError](err)
+	if err == nil || errors.Is(err, errPacked) || fromSystem && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return fmt.Errorf("%w (object %.12s)", ErrDamaged, id)
@@ -70,7 +71,7 @@ func (db *DB) peek(id string, use func(kind string, size int64, data io.Reader) 
 	}
 	file, err := os.Open(db.objectPath(id))
 	if errors.Is(err, fs.ErrNotExist) && len(db.packs()) > 0 {
-		return db.packed.Read(id, use)
+		return db.peekPacked(id, use)
 	} else if err != nil {
 		return err
 	}
@@ -82,6 +83,17 @@ func (db *DB) peek(id string, use func(kind string, size int64, data io.Reader) 
 		return err
 	}
 	return use(kind, size, reader.plain)
+}
+
+var errPacked = errors.New("the store has been packed, and git cannot read it")
+
+// peekPacked tells git's own failures, which say nothing of the object, from damage.
+func (db *DB) peekPacked(id string, use func(kind string, size int64, data io.Reader) error) error {
+	err := db.packed.Read(id, use)
+	if err == nil || errors.Is(err, git.ErrMissing) || errors.Is(err, oid.ErrMismatch) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", errPacked, err)
 }
 
 func (db *DB) packs() []string {

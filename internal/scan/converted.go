@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/prewind/prewind/internal/git"
@@ -24,7 +25,10 @@ const (
 // Each record is judged once, for as long as the settings and attributes stay.
 func (w *walk) addConverted(ctx context.Context, r *repository) error {
 	settings := r.conversionSettings()
-	if settings == "" {
+	// With no settings, only a file that was added under earlier ones can differ, and
+	// the answer stands until the index changes.
+	plainIndex := fmt.Sprint(r.Index.Written, " ", len(r.Index.Records))
+	if settings == "" && w.Memory.recallPlain(r.git.Dir) == plainIndex {
 		return nil
 	}
 	known := w.Memory.fidelities(r.git.Dir, settings)
@@ -34,7 +38,7 @@ func (w *walk) addConverted(ctx context.Context, r *repository) error {
 			unjudged = append(unjudged, at)
 		}
 	}
-	judged, err := r.judge(ctx, unjudged)
+	judged, err := r.judge(ctx, unjudged, settings != "")
 	if err != nil {
 		return err
 	}
@@ -42,16 +46,21 @@ func (w *walk) addConverted(ctx context.Context, r *repository) error {
 		known.of[r.Index.Records[at].Fingerprint()], known.changed = judged[i], true
 	}
 	known.trim(r.Index)
+	plain := settings == "" && slices.ContainsFunc(r.entered, func(v visit) bool { return v.path == r.git.Dir && !v.picky })
 	for at, met := range r.met {
 		record := &r.Index.Records[at]
 		switch f := known.of[record.Fingerprint()]; {
 		case met.clean && f == byCheckout:
 			r.Checkout = true
 		case met.clean && f == converted:
+			plain = false
 			name := path.Join(r.git.Dir, record.Name)
 			stat, _ := host.StatOf(name)
 			w.addTracked(r, name, File{Stat: stat, Converted: true})
 		}
+	}
+	if plain {
+		w.Memory.rememberPlain(r.git.Dir, plainIndex)
 	}
 	return nil
 }
@@ -77,14 +86,17 @@ func (r *repository) conversionSettings() string {
 	return fmt.Sprint(r.Config.AutoCRLF, r.Config.EOL, " ", string(settings))
 }
 
-func (r *repository) judge(ctx context.Context, records []int) ([]fidelity, error) {
+func (r *repository) judge(ctx context.Context, records []int, converts bool) ([]fidelity, error) {
 	names, ids := make([]string, len(records)), make([]string, len(records))
 	for i, at := range records {
 		names[i], ids[i] = r.Index.Records[at].Name, r.Index.Records[at].Entry().ID
 	}
-	conversions, err := r.git.Conversions(ctx, r.Config, names)
-	if err != nil {
-		return nil, err
+	conversions := make([]git.Conversion, len(records))
+	if converts {
+		var err error
+		if conversions, err = r.git.Conversions(ctx, r.Config, names); err != nil {
+			return nil, err
+		}
 	}
 	sizes, err := r.git.Sizes(ctx, ids)
 	judged := make([]fidelity, len(records))

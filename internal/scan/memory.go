@@ -34,6 +34,7 @@ type Memory struct {
 	used    map[string]bool
 	changed bool
 	repos   map[string]*fidelities // by the name of their note
+	plain   map[string]string      // likewise
 }
 
 // Hashed is what is remembered of a file's bytes.
@@ -45,7 +46,7 @@ type Hashed struct {
 
 // NewMemory returns a project's memory, which is read when it is first needed.
 func NewMemory(notes Notes, project string) *Memory {
-	return &Memory{notes: notes, name: "hashes-" + digest(project), used: map[string]bool{}, repos: map[string]*fidelities{}}
+	return &Memory{notes: notes, name: "hashes-" + digest(project), used: map[string]bool{}, repos: map[string]*fidelities{}, plain: map[string]string{}}
 }
 
 func digest(text string) string {
@@ -145,12 +146,22 @@ func (m *Memory) Write(whole bool) {
 		}
 		_ = m.notes.WriteNote(m.name, text)
 	}
+	for name, index := range m.plain {
+		_ = m.notes.WriteNote(name, []byte(index))
+	}
 	for name, known := range m.repos {
 		if known.changed {
 			_ = m.notes.WriteNote(name, known.marshal())
 		}
 	}
 }
+
+// recallPlain is the last of a repository's indexes in which every clean file had its blob's bytes.
+func (m *Memory) recallPlain(repo string) string {
+	return string(m.notes.Note("plain-" + digest(repo)))
+}
+
+func (m *Memory) rememberPlain(repo, index string) { m.plain["plain-"+digest(repo)] = index }
 
 // fidelities are the judgements of one repository's records, by their fingerprint.
 type fidelities struct {

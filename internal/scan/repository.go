@@ -126,18 +126,8 @@ func (w *walk) takes(r *repository, name string) bool {
 		if v.picky {
 			return inside(v.path) && w.Names(name, Tracked) == All
 		}
-		return inside(v.path) && !w.skippedBelow(v.path, name)
+		return inside(v.path) && !w.skippedWithin(v.path, name)
 	})
-}
-
-// skippedBelow reports whether a path was skipped, or a folder between it and a root.
-func (w *walk) skippedBelow(root, name string) bool {
-	for ; len(name) >= len(root) && name != "/"; name = path.Dir(name) {
-		if _, ok := w.Skipped[name]; ok {
-			return true
-		}
-	}
-	return false
 }
 
 // addTracked adds a tracked path that the walk has passed over. It returns false if it is not taken.
@@ -157,14 +147,14 @@ func (w *walk) addStaged(r *repository) {
 			delete(r.Staged, name)
 			continue
 		}
-		file := File{}
-		if at, ok := r.Index.Find(r.relative(name)); ok && r.met[at].clean {
-			file.Stat, _ = host.StatOf(name)
-			file.Staged = true
-		} else if ok && r.Index.Records[at].Skipped {
-			continue
+		at, indexed := r.Index.Find(r.relative(name))
+		switch stat, err := host.StatOf(name); {
+		case err != nil || indexed && !r.met[at].clean: // the walk has dealt with it
+		case stat.IsFolder() || !indexed && host.Spelt(name) != name:
+			w.addTracked(r, name, File{})
+		default:
+			w.addTracked(r, name, File{Stat: stat, Staged: indexed})
 		}
-		w.addTracked(r, name, file)
 	}
 }
 

@@ -168,8 +168,11 @@ func (r Root) rank() int {
 }
 
 // IsSkipped reports whether a path is at or under a skipped one.
-func (t Tree) IsSkipped(name string) bool {
-	for ; name != "/" && len(t.Skipped) > 0; name = path.Dir(name) {
+func (t Tree) IsSkipped(name string) bool { return t.skippedWithin("/", name) }
+
+// skippedWithin reports whether a path was skipped, or a folder between it and a root.
+func (t Tree) skippedWithin(root, name string) bool {
+	for ; len(name) >= len(root) && name != "/" && len(t.Skipped) > 0; name = path.Dir(name) {
 		if _, ok := t.Skipped[name]; ok {
 			return true
 		}

@@ -89,7 +89,7 @@ func (w *walk) start(ctx context.Context, root Root) {
 		}
 		v.part = v.repo.Index.Whole().Inside(v.repo.relative(v.path))
 	}
-	v.wanted = root.Asked && !git.IsTop(root.Path) && root.Path != w.Project && w.underOutput(v)
+	v.wanted = root.Asked && !git.IsTop(root.Path) && root.Path != w.Project && (w.underOutput(v) || w.kindByName(v) == Cache)
 	w.run(ctx, []visit{v})
 }
 

@@ -153,7 +153,7 @@ func (r *run) swap(changes []history.Change) {
 
 // reach makes sure that a path can be changed, and still holds what was planned for and saved.
 func (r *run) reach(c history.Change) error {
-	if host.Own(c.Path) != c.Path && host.Fold(host.Own(c.Path)) != host.Fold(c.Path) {
+	if host.BehindLink(c.Path) {
 		return errors.New("a folder on the way to it is a symlink now")
 	}
 	if now, err := Read(cmp.Or(c.Spelt, c.Path)); err != nil || !now.SameContent(c.From) {
@@ -191,7 +191,7 @@ func (r *run) put(c history.Change) error {
 			err = os.Mkdir(host.Native(c.Path), Mode(c).Perm()|0o700)
 			host.Inherit(host.Native(c.Path), path.Dir(c.Path))
 		default:
-			err = os.Rename(host.Native(r.staged[c.Path].path), host.Native(cmp.Or(c.Spelt, c.Path)))
+			err = host.Rename(r.staged[c.Path].path, cmp.Or(c.Spelt, c.Path))
 		}
 		if err != nil || c.Spelt == "" {
 			return err
@@ -268,7 +268,7 @@ func (r *run) verify(changes []history.Change) {
 		c := changes[i]
 		r.fail(c.Path, r.do("verify", c.Path, func() error {
 			now, err := Read(c.Path)
-			if host.Fold(host.Own(c.Path)) != host.Fold(c.Path) { // a link has taken its folder's place
+			if host.BehindLink(c.Path) { // a link has taken its folder's place
 				now = history.File{}
 			}
 			switch want := r.staged[c.Path]; {

@@ -89,7 +89,7 @@ func (p *preparation) readPresent(wanted map[string]history.File) {
 	for name, file := range wanted {
 		folder := path.Dir(name)
 		if _, ok := linked[folder]; !ok {
-			linked[folder] = host.Real(folder) != folder
+			linked[folder] = host.BehindLink(name)
 		}
 		c := &history.Change{Path: name, To: file}
 		if linked[folder] { // what lies behind a link is another path

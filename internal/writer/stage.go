@@ -106,7 +106,7 @@ func (r *run) stageAll(ctx context.Context, changes []history.Change) error {
 
 // nearestFolder is the deepest real folder on the way to one that may not exist yet.
 func nearestFolder(folder string) string {
-	for folder != "/" && (!host.IsFolder(folder) || host.Fold(host.Real(folder)) != host.Fold(folder)) {
+	for folder != "/" && (!host.IsFolder(folder) || host.BehindLink(folder)) {
 		folder = path.Dir(folder)
 	}
 	return folder
