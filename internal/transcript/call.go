@@ -13,7 +13,7 @@ import (
 type Call struct {
 	Line  int // the index in File.Lines
 	Tool  string
-	Input Input
+	Input callInput
 	Cwd   string
 	Agent string // empty in the main conversation
 
@@ -21,7 +21,7 @@ type Call struct {
 	// none did.
 	Start, End time.Time
 	Failed     bool
-	Result     Result
+	Result     callResult
 }
 
 // EditTools are the tools whose changes Claude Code tracks.
@@ -119,4 +119,36 @@ func (f *File) EachCall(ctx context.Context, from, to int, tools, mentions []str
 	}
 	flush()
 	return nil
+}
+
+// callInput is the arguments of the tools that change files.
+type callInput struct {
+	Path       string        `json:"file_path"`
+	Notebook   string        `json:"notebook_path"`
+	Content    *string       `json:"content"`
+	Edits      []Replacement `json:"edits"`
+	Command    string        `json:"command"`
+	Background bool          `json:"run_in_background"`
+	Replacement
+}
+
+// Replacement is one edit of the Edit or MultiEdit tool.
+type Replacement struct {
+	Old string `json:"old_string"`
+	New string `json:"new_string"`
+	All bool   `json:"replace_all"`
+}
+
+// callResult is what a tool reports beside its text.
+type callResult struct {
+	Type     string  `json:"type"` // of a Write: "create" or "update"
+	Original *string `json:"originalFile"`
+	Updated  *string `json:"updated_file"` // of a NotebookEdit
+	// Modified is set when the user altered the edit before allowing it.
+	Modified bool `json:"userModified"`
+	Diff     *struct {
+		Changed []string   `json:"changedFiles"`
+		Created []string   `json:"createdFiles"`
+		Files   []FileDiff `json:"files"`
+	} `json:"bashEditDiff"`
 }

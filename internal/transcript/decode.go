@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -15,48 +16,94 @@ const MaxText = 1024
 
 const padding = " \t\r\ufeff"
 
-// parse appends the records of one line of the file, however many it has.
-// Offsets are from the start of the line.
-func parse(lines []Line, text []byte) []Line {
-	text = bytes.TrimRight(text, " \t\r")
-	if line, ok := skim(text); ok {
-		if line.length = int32(len(text)); line.Kind != Ignored {
-			lines = append(lines, line)
-		}
-		return lines
+// parser indexes one line of a file after another. It is for one goroutine.
+type parser struct {
+	skimmer
+	lines    []Line
+	number   int32     // of the last line, whatever it held
+	gatherer *gatherer // nil unless activity is wanted
+}
+
+func newParser(from *source, withActivity bool) *parser {
+	if !withActivity {
+		return new(parser)
 	}
-	// Looking for whole records among damage reads the same bytes again and
-	// again. The budget keeps that in proportion to the line.
+	return &parser{skimmer: skimmer{diffs: true}, gatherer: &gatherer{source: from, interned: map[string]string{}}}
+}
+
+// parse adds the records of the line at an offset, however many it has.
+func (p *parser) parse(text []byte, offset int64) {
+	p.number++
+	// A run of NUL bytes can join the start of one record to the end of another.
+	if bytes.IndexByte(text, 0) < 0 && p.skim(text) {
+		p.addSkimmed(text, offset)
+	} else {
+		p.parseDamaged(bytes.TrimRight(text, " \t\r"), offset)
+	}
+}
+
+// addSkimmed adds the record that was skimmed last.
+func (p *parser) addSkimmed(text []byte, offset int64) {
+	line, ok := p.line()
+	if !ok {
+		line = classify(text)
+	}
+	line.offset, line.length, line.Number = offset, int32(len(text)), p.number
+	if line.Kind != Ignored {
+		p.lines = append(p.lines, line)
+	}
+	if p.gatherer != nil {
+		p.gatherer.add(&p.outline, line)
+	}
+}
+
+// parseDamaged looks for whole records in a line that is not just one.
+func (p *parser) parseDamaged(text []byte, offset int64) {
+	// The search reads the same bytes again and again. The budget keeps that in
+	// proportion to the line.
 	budget, damaged := 8*len(text)+10_000, false
-	for at := 0; at < len(text) && budget > 0; {
+	for at := 0; budget > 0; {
 		rest := bytes.TrimLeft(text[at:], padding)
-		if at = len(text) - len(rest); len(rest) == 0 {
-			break
+		if len(rest) == 0 {
+			return
 		}
+		at = len(text) - len(rest)
 		length, whole := measure(rest)
 		budget -= max(length, 100)
 		// After damage, an object is a record only if no more of its parent follows.
-		if after := bytes.TrimLeft(rest[length:], padding); whole && (!damaged || len(after) == 0 || after[0] == '{' || after[0] == 0) {
-			if line := classify(rest[:length]); line.Kind != Ignored {
-				line.offset, line.length = int64(at), int32(length)
-				lines = append(lines, line)
-			}
+		after := bytes.TrimLeft(rest[length:], padding)
+		if whole && (!damaged || len(after) == 0 || after[0] == '{' || after[0] == 0) {
+			p.skim(rest[:length])
+			p.addSkimmed(rest[:length], offset+int64(at))
 			at, damaged = at+length, false
 			continue
 		}
 		if !damaged {
-			lines, damaged = append(lines, damage(rest)), true
+			p.addDamaged(rest, length, offset+int64(at))
+			damaged = true
 		}
 		if !whole {
 			length = 1
 		}
 		next := bytes.Index(rest[length:], []byte(`{"`))
 		if next < 0 {
-			break
+			return
 		}
 		at += length + next
 	}
-	return lines
+}
+
+// addDamaged adds a record of which only the first bytes are sound.
+func (p *parser) addDamaged(text []byte, sound int, offset int64) {
+	// What follows a cut may be the next record, which can pass for a value.
+	if next := bytes.Index(text[1:max(sound, 1)], []byte(`{"parentUuid"`)); next >= 0 {
+		sound = next + 1
+	}
+	p.skim(text[:sound])
+	p.lines = append(p.lines, Line{Kind: damage(text, &p.outline), Number: p.number})
+	if p.gatherer != nil {
+		p.gatherer.salvage(&p.outline, span{offset: offset})
+	}
 }
 
 // measure finds how far a JSON object at the start of text goes, and whether it
@@ -73,9 +120,9 @@ func measure(text []byte) (length int, whole bool) {
 }
 
 // damage judges a broken record by its first bytes.
-func damage(text []byte) Line {
-	if kind, ok := quotedAfter(text, `{"type":"`); ok && !matters(string(kind)) {
-		return Line{Kind: Harmless}
+func damage(text []byte, sound *outline) Kind {
+	if kind := sound.kind.String(); kind != "" && !matters(kind) {
+		return Harmless
 	}
 	// The conversation's tree closes over a lost answer or tool result.
 	head := text[:min(len(text), 1000)]
@@ -84,12 +131,17 @@ func damage(text []byte) Line {
 	}
 	for _, sign := range []string{`"role":"assistant"`, `"type":"assistant"`, `"tool_use_id"`} {
 		if startsWith(head, `{"parentUuid"`) && bytes.Contains(head, []byte(sign)) {
-			return Line{Kind: Harmless}
+			return Harmless
 		}
 	}
-	return Line{Kind: Lost}
+	return Lost
 }
 
+func startsWith(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+// classify places a record by decoding it in full.
 func classify(text []byte) Line {
 	record := new(Record)
 	if json.Unmarshal(text, record, lenient) != nil {
@@ -128,8 +180,33 @@ func classify(text []byte) Line {
 	return line
 }
 
-// shortened copies the start of a text, so that the whole is not kept alive.
+// shortened copies the start of what was typed, so that the whole is not kept alive.
 func shortened(blocks Blocks) Blocks {
-	text := blocks.Text()
+	var typed Blocks
+	for _, block := range blocks {
+		block.Text = withoutContext(block.Text)
+		if block.Text != "" {
+			typed = append(typed, block)
+		}
+	}
+	text := cmp.Or(typed.Text(), blocks.Text())
 	return Blocks{{Type: "text", Text: strings.Clone(strings.ToValidUTF8(text[:min(len(text), MaxText)], ""))}}
+}
+
+// withoutContext drops what an editor or Claude Code put before the user's words,
+// such as <ide_selection>…</ide_selection>.
+func withoutContext(text string) string {
+	for {
+		start := strings.TrimLeft(text, " \r\n")
+		if !strings.HasPrefix(start, "<ide_") && !strings.HasPrefix(start, "<system-reminder>") {
+			return text
+		}
+		tag, _, _ := strings.Cut(start[1:], ">")
+		tag, _, _ = strings.Cut(tag, " ")
+		_, after, closed := strings.Cut(start, "</"+tag+">")
+		if !closed {
+			return text
+		}
+		text = strings.TrimLeft(after, " \r\n")
+	}
 }

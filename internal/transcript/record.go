@@ -33,7 +33,7 @@ type Record struct {
 	Origin         Loose[Origin]     `json:"origin"`
 	Attachment     Loose[Attachment] `json:"attachment"`
 	WriteKind      string            `json:"toolResultWriteKind"` // in a subagent's records, which have no Result
-	Result         Loose[Result]     `json:"toolUseResult"`
+	Result         Loose[callResult] `json:"toolUseResult"`
 
 	LogicalParent string           `json:"logicalParentUuid"`
 	Compaction    Loose[Compacted] `json:"compactMetadata"`
@@ -51,8 +51,10 @@ type Record struct {
 }
 
 // Time is when the record was made, or zero.
-func (r *Record) Time() time.Time {
-	parsed, _ := time.Parse(time.RFC3339Nano, r.Timestamp)
+func (r *Record) Time() time.Time { return parseTime(r.Timestamp) }
+
+func parseTime(timestamp string) time.Time {
+	parsed, _ := time.Parse(time.RFC3339Nano, timestamp)
 	return parsed
 }
 
@@ -101,44 +103,12 @@ type Block struct {
 	Type string `json:"type"`
 	Text string `json:"text"`
 
-	ID    string       `json:"id"`
-	Tool  string       `json:"name"`
-	Input Loose[Input] `json:"input"`
+	ID    string           `json:"id"`
+	Tool  string           `json:"name"`
+	Input Loose[callInput] `json:"input"`
 
 	ResultOf string `json:"tool_use_id"`
 	Failed   bool   `json:"is_error"`
-}
-
-// Input is the arguments of the tools that change files.
-type Input struct {
-	Path       string        `json:"file_path"`
-	Notebook   string        `json:"notebook_path"`
-	Content    *string       `json:"content"`
-	Edits      []Replacement `json:"edits"`
-	Command    string        `json:"command"`
-	Background bool          `json:"run_in_background"`
-	Replacement
-}
-
-// Replacement is one edit of the Edit or MultiEdit tool.
-type Replacement struct {
-	Old string `json:"old_string"`
-	New string `json:"new_string"`
-	All bool   `json:"replace_all"`
-}
-
-// Result is what a tool reports beside its text.
-type Result struct {
-	Type     string  `json:"type"` // of a Write: "create" or "update"
-	Original *string `json:"originalFile"`
-	Updated  *string `json:"updated_file"` // of a NotebookEdit
-	// Modified is set when the user altered the edit before allowing it.
-	Modified bool `json:"userModified"`
-	Diff     *struct {
-		Changed []string   `json:"changedFiles"`
-		Created []string   `json:"createdFiles"`
-		Files   []FileDiff `json:"files"`
-	} `json:"bashEditDiff"`
 }
 
 // Origin says who wrote a user record.

@@ -1,0 +1,138 @@
+package transcript
+
+import (
+	"context"
+	"strings"
+	"time"
+)
+
+// Activity is all that one transcript says about files, in file order. It keeps
+// where texts are, and reads them when they are asked for: from any goroutine,
+// and whether or not the File is closed. Paths are as the transcript has them.
+type Activity struct {
+	Uses        []Use
+	Notices     []Notice
+	Statuses    []Status
+	Backups     []BackupRun
+	Checkpoints []CheckpointMark
+	Last        time.Time // of any record
+}
+
+// ReadActivity reads a transcript for its activity alone. Progress is as for Open.
+func ReadActivity(ctx context.Context, path string, progress func(share float64)) (*Activity, error) {
+	file, err := OpenWithActivity(ctx, path, progress)
+	if err != nil {
+		return nil, err
+	}
+	return file.activity, nil
+}
+
+// Activity returns what the transcript says about files. That takes a second
+// pass over it, unless it was opened with OpenWithActivity.
+func (f *File) Activity(ctx context.Context) (*Activity, error) {
+	if f.activity != nil {
+		return f.activity, nil
+	}
+	return ReadActivity(ctx, f.Path, nil)
+}
+
+// Use is one call of a tool that reads or may change files, with its result.
+type Use struct {
+	// ID is the same in every transcript that repeats the call, as a fork does.
+	ID      Key
+	Tool    string
+	Path    string // for Read and the edit tools
+	Command string // for Bash, PowerShell and Monitor
+	Cwd     string
+	Agent   string // empty in the main conversation
+
+	// Start is when the model asked, and End when the result came; zero if none did.
+	// A damaged record is given the time of the one before it.
+	Start, End time.Time
+	Diff       *CommandDiff // nil if Claude Code took none
+
+	source        *source
+	input, result span
+
+	Failed     bool // with an error, rejected or interrupted
+	Background bool // the command may have run on after End
+	Created    bool // a Write made a new file
+	Damaged    bool // one of its two records could not be read
+}
+
+// CommandDiff is the files that Claude Code saw a command change, those that it
+// left out the hunks of too. Changed includes the other two.
+type CommandDiff struct {
+	Changed, Created, Deleted []string
+}
+
+// Notice says that a file was seen to have changed since the model last read it.
+type Notice struct {
+	Path  string
+	At    time.Time
+	Agent string
+
+	source *source
+	record span
+}
+
+// Snippet is the numbered lines around the change. It may be empty.
+func (n *Notice) Snippet() (string, error) {
+	record, err := decodeAt[struct {
+		Attachment struct {
+			Snippet string `json:"snippet"`
+		} `json:"attachment"`
+	}](n.source, n.record)
+	return record.Attachment.Snippet, err
+}
+
+// Status is what git said of the working tree as a conversation began.
+type Status struct {
+	At  time.Time
+	Cwd string
+
+	source *source
+	record span
+}
+
+func (s *Status) report() (string, error) {
+	record, err := decodeAt[struct {
+		Attachment struct {
+			Context struct {
+				Report string `json:"gitStatus"`
+			} `json:"context"`
+		} `json:"attachment"`
+	}](s.source, s.record)
+	return record.Attachment.Context.Report, err
+}
+
+// Text is the lines of `git status --short`, which are none for a clean tree, and
+// whether some may be missing. The first line may have lost its leading space.
+func (s *Status) Text() (lines string, cut bool, err error) {
+	report, err := s.report()
+	_, rest, found := strings.Cut(report, "\nStatus:\n")
+	if !found {
+		return "", true, err
+	}
+	lines, _, _ = strings.Cut(rest, "\n\nRecent commits:")
+	if strings.TrimSpace(lines) == "(clean)" {
+		return "", false, nil
+	}
+	if notice := strings.Index(lines, "... (truncated"); notice >= 0 {
+		// The line before the notice may stop anywhere.
+		lines = strings.TrimRight(lines[:notice], "\n")
+		return lines[:max(strings.LastIndexByte(lines, '\n'), 0)], true, nil
+	}
+	return strings.TrimRight(lines, "\n"), strings.TrimSpace(lines) == "", nil
+}
+
+// Head is the branch that was checked out, and the start of its commit's id.
+// Either is empty if the record does not say.
+func (s *Status) Head() (branch, commit string, err error) {
+	report, err := s.report()
+	_, branch, _ = strings.Cut(report, "Current branch: ")
+	branch, _, _ = strings.Cut(branch, "\n")
+	_, commit, _ = strings.Cut(report, "\nRecent commits:\n")
+	commit, _, _ = strings.Cut(commit, " ")
+	return branch, commit, err
+}
