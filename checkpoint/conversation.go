@@ -18,6 +18,7 @@ const (
 	Command                   // a slash command
 	Shell                     // `!` input
 	MidTurn                   // typed while a turn ran
+	Summary                   // written by a compaction, which old versions give a checkpoint
 )
 
 // Prompt is a point that the conversation can go back to.

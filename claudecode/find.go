@@ -1,19 +1,19 @@
 package claudecode
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf16"
 
+	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
 )
 
@@ -31,14 +31,17 @@ type Summary struct {
 }
 
 // Sessions lists the sessions of a folder, or else of its nearest parent that
-// has any, newest first.
+// has any, newest first. Those that moved elsewhere are among them, and those
+// from before the project was renamed.
 func (h Home) Sessions(folder string) ([]Summary, error) {
-	for candidates, err := range h.projects(folder) {
+	folder = realFolder(folder)
+	for candidates, err := range h.candidates(folder, h.projectSessions(folder)) {
 		if err != nil {
 			return nil, err
 		}
-		host.Each(len(candidates), func(i int) { candidates[i] = candidates[i].opened() })
-		sessions := slices.DeleteFunc(candidates, func(s Summary) bool { return s.ID == "" })
+		sessions := make([]Summary, len(candidates))
+		host.Each(len(candidates), func(i int) { sessions[i] = candidates[i].summary() })
+		sessions = slices.DeleteFunc(sessions, func(s Summary) bool { return s.ID == "" })
 		if len(sessions) == 0 {
 			continue
 		}
@@ -55,33 +58,47 @@ func (h Home) Sessions(folder string) ([]Summary, error) {
 	return nil, nil
 }
 
-// projects yields the transcripts filed under a folder, then under each of its
-// parents, newest first and still unopened.
-func (h Home) projects(folder string) iter.Seq2[[]Summary, error] {
-	return func(yield func([]Summary, error) bool) {
-		real, err := filepath.Abs(folder)
-		if err == nil {
-			real, err = filepath.EvalSymlinks(real) // Claude Code files sessions under the real path
-		}
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		for last := ""; real != last; last, real = real, filepath.Dir(real) {
-			var found []Summary
-			for _, dir := range h.projectDirs(real) {
-				some, err := transcripts(dir, real, "")
+// candidates yields the sessions of a folder, then of each of its parents, newest
+// first: those of the located ones that were launched there, and all that are
+// filed there, which are still unopened.
+func (h Home) candidates(folder string, located []sessionFile) iter.Seq2[[]sessionFile, error] {
+	project := gitfloor.Project(folder)
+	return func(yield func([]sessionFile, error) bool) {
+		for last, folder := "", folder; folder != last; last, folder = folder, path.Dir(folder) {
+			var found []sessionFile
+			listed := map[string]bool{}
+			for _, file := range located {
+				if file.launchedIn(project) == folder {
+					found, listed[file.Path] = append(found, file), true
+				}
+			}
+			for _, dir := range h.projectDirs(host.Native(folder)) {
+				filed, err := transcripts(dir, "")
 				if err != nil && !yield(nil, err) {
 					return
 				}
-				found = append(found, some...)
+				for _, file := range filed {
+					file.Folder = folder
+					if !listed[file.Path] {
+						found = append(found, file)
+					}
+				}
 			}
-			slices.SortFunc(found, func(a, b Summary) int { return cmp.Or(b.Modified.Compare(a.Modified), cmp.Compare(a.ID, b.ID)) })
+			found = slices.DeleteFunc(found, func(f sessionFile) bool { return f.Orphaned })
+			slices.SortFunc(found, newestFirst)
 			if !yield(found, nil) {
 				return
 			}
 		}
 	}
+}
+
+// launchedIn is the present path of the folder that a project's session was launched in.
+func (f sessionFile) launchedIn(project string) string {
+	if f.FormerFolder != "" {
+		return moved(f.Folder, f.FormerFolder, project)
+	}
+	return f.Folder
 }
 
 // longestSlug is where Claude Code cuts a folder's name and adds a hash.
@@ -115,74 +132,109 @@ func (h Home) projectDirs(folder string) []string {
 	return dirs
 }
 
-// transcripts lists the sessions in dir whose id starts with a prefix.
-func transcripts(dir, folder, prefix string) ([]Summary, error) {
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	var found []Summary
-	for _, entry := range entries {
-		id, ok := strings.CutSuffix(entry.Name(), ".jsonl")
-		if !ok || !strings.HasPrefix(id, prefix) || strings.HasPrefix(id, "agent-") || strings.Contains(id, ".orphaned-") {
-			continue
-		}
-		if info, err := entry.Info(); err == nil {
-			found = append(found, Summary{ID: id, Path: filepath.Join(dir, entry.Name()), Folder: folder, Modified: info.ModTime()})
+// worktreeDirs are the folders that hold the transcripts for a project's other
+// working trees, and for those that Claude Code made and removed.
+func (h Home) worktreeDirs(project string) (dirs []string) {
+	var slugs []string
+	for _, top := range worktrees(project) {
+		if top != project {
+			slugs = append(slugs, slug(host.Native(top)))
 		}
 	}
-	return found, err
+	made := slug(host.Native(project + "/.claude/worktrees"))
+	for _, dir := range h.projectDirs("") {
+		name := filepath.Base(dir)
+		if strings.HasPrefix(name, made) || slices.Contains(slugs, name[:min(len(name), longestSlug)]) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
-// opened adds the first prompt. It returns the zero Summary for a file with no
+// summary reads the first prompt. It returns the zero Summary for a file with no
 // prompt, and for one from another folder whose slug is the same.
-func (s Summary) opened() Summary {
-	records, _ := transcript.Opening(s.Path, func(r *transcript.Record) bool { return isPrompt(r) && promptOf(r).Text != "/clear" })
+func (f sessionFile) summary() Summary {
+	records, _ := transcript.Opening(f.Path, func(r *transcript.Record) bool {
+		return isPrompt(r) && promptOf(r).Text != "/clear"
+	})
 	records = slices.DeleteFunc(records, func(r *transcript.Record) bool { return !isPrompt(r) })
 	if len(records) == 0 {
 		return Summary{}
 	}
-	if cwd := records[0].Cwd; slug(cwd) == slug(s.Folder) && !host.SameFolder(cwd, s.Folder) {
+	cwd, folder := records[0].Cwd, host.Native(f.Folder)
+	if slug(cwd) == slug(folder) && pathname.From("", cwd) != f.Folder && !host.SameFolder(cwd, folder) {
 		return Summary{}
 	}
-	s.Opening = promptOf(records[len(records)-1]).Text
-	return s
+	opening := promptOf(records[len(records)-1]).Text
+	return Summary{ID: f.ID, Path: f.Path, Folder: folder, Opening: opening, Modified: f.Modified}
+}
+
+// newest returns the newest of the first candidates to have a session. It is zero if none has.
+func (h Home) newest(folder string, located []sessionFile) (sessionFile, error) {
+	for candidates, err := range h.candidates(folder, located) {
+		if err != nil {
+			return sessionFile{}, err
+		}
+		for _, file := range candidates {
+			if file.summary().ID != "" {
+				return file, nil
+			}
+		}
+	}
+	return sessionFile{}, nil
+}
+
+// findNewest returns the transcript of a folder's newest session. It looks among
+// other projects' transcripts only if this project has none filed under it.
+func (h Home) findNewest(folder string) (string, error) {
+	folder = realFolder(folder)
+	project := gitfloor.Project(folder)
+	file, err := h.newest(folder, sessionsIn(h.worktreeDirs(project)))
+	if err == nil && !pathname.Within(project, file.Folder) {
+		file, err = h.newest(folder, h.projectSessions(folder))
+	}
+	if err == nil && file.Path == "" {
+		err = fmt.Errorf("no Claude Code session in %s is for this folder or a parent: "+
+			"run this where Claude Code ran, name a session, or set CLAUDE_CONFIG_DIR", h.Dir)
+	}
+	return file.Path, err
 }
 
 // find returns the transcript that a reference names: a path, an id or the
 // start of one, or with no reference, the newest session of the folder.
 func (h Home) find(folder, reference string) (string, error) {
 	if reference == "" {
-		for candidates, err := range h.projects(folder) {
-			if err != nil {
-				return "", err
-			}
-			if at := slices.IndexFunc(candidates, func(s Summary) bool { return s.opened().ID != "" }); at >= 0 {
-				return candidates[at].Path, nil
-			}
-		}
-		return "", fmt.Errorf("no Claude Code session in %s is for this folder or a parent: run this where Claude Code ran, name a session, or set CLAUDE_CONFIG_DIR", h.Dir)
+		return h.findNewest(folder)
 	}
-	path := reference
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(folder, path)
+	name := reference
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(folder, name)
 	}
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		return filepath.Abs(path)
-	} else if strings.ContainsAny(reference, `/\.`) {
-		return "", fmt.Errorf("there is no transcript file at %s: give the path of a session's .jsonl file, or its id", reference)
+	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		return filepath.Abs(name)
 	}
-	var found []Summary
+	if strings.ContainsAny(reference, `/\.`) {
+		return "", fmt.Errorf("there is no transcript file at %s: "+
+			"give the path of a session's .jsonl file, or its id", reference)
+	}
+	return h.findByID(reference)
+}
+
+func (h Home) findByID(start string) (string, error) {
+	var found []sessionFile
 	for _, dir := range h.projectDirs("") {
-		some, _ := transcripts(dir, "", strings.ToLower(reference)) // one unreadable project should not hide the others
+		some, _ := transcripts(dir, strings.ToLower(start)) // one unreadable project should not hide the others
 		found = append(found, some...)
 	}
-	slices.SortFunc(found, func(a, b Summary) int { return b.Modified.Compare(a.Modified) })
+	found = slices.DeleteFunc(found, func(f sessionFile) bool { return f.Orphaned })
+	slices.SortFunc(found, newestFirst)
 	if len(found) == 0 {
-		return "", fmt.Errorf("no session in %s has an id that starts with %q: `prewind sessions` lists this folder's", h.Dir, reference)
+		return "", fmt.Errorf("no session in %s has an id that starts with %q: "+
+			"`prewind sessions` lists this folder's", h.Dir, start)
 	}
-	if other := slices.IndexFunc(found, func(s Summary) bool { return s.ID != found[0].ID }); other >= 0 {
-		return "", fmt.Errorf("%q starts several session ids, such as %s and %s: give more of it", reference, found[0].ID, found[other].ID)
+	if other := slices.IndexFunc(found, func(f sessionFile) bool { return f.ID != found[0].ID }); other >= 0 {
+		return "", fmt.Errorf("%q starts several session ids, such as %s and %s: give more of it",
+			start, found[0].ID, found[other].ID)
 	}
 	return found[0].Path, nil
 }

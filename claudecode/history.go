@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"path"
@@ -106,8 +107,8 @@ func launchFolder(t *tree, latest []*transcript.Tracked, transcriptPath string) 
 			folders = append(folders, line.Record.Cwd)
 		}
 	}
-	if len(folders) == 0 {
-		return ""
+	if len(folders) < 2 {
+		return cmp.Or(folders...)
 	}
 	for _, entry := range slices.Backward(latest) {
 		for _, folder := range folders {

@@ -28,6 +28,8 @@ func promptOf(r *transcript.Record) checkpoint.Prompt {
 	switch {
 	case r.Type == "attachment":
 		prompt.Kind, prompt.ID = checkpoint.MidTurn, cmp.Or(r.Attachment.Value.Source, r.UUID)
+	case r.Summary:
+		prompt.Kind = checkpoint.Summary
 	case strings.HasPrefix(prompt.Text, "<bash-input>"):
 		prompt.Kind, prompt.Text = checkpoint.Shell, tagged(prompt.Text, "bash-input")
 	case strings.HasPrefix(prompt.Text, "<command-"):

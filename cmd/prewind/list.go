@@ -88,7 +88,8 @@ type promptJSON struct {
 }
 
 func describePrompt(p checkpoint.Prompt) promptJSON {
-	return promptJSON{p.Number, p.ID, [...]string{"typed", "command", "shell", "mid_turn"}[p.Kind], p.Text, p.Time}
+	kinds := [...]string{"typed", "command", "shell", "mid_turn", "summary"}
+	return promptJSON{p.Number, p.ID, kinds[p.Kind], p.Text, p.Time}
 }
 
 type rowJSON struct {

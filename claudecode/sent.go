@@ -1,0 +1,42 @@
+package claudecode
+
+import (
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/transcript"
+)
+
+// sentPrompt is a prompt with what its record says of where it was sent.
+type sentPrompt struct {
+	checkpoint.Prompt
+	HookID string // what hooks are given as prompt_id; empty in old versions
+	Cwd    string // the shell's folder, in the model's form
+}
+
+// sent lists the prompts on every branch, in the order sent.
+func (t *tree) sent() []sentPrompt {
+	prompts := make([]sentPrompt, len(t.prompts))
+	for i, prompt := range t.prompts {
+		record := t.lines[t.places[i]].Record
+		prompts[i] = sentPrompt{Prompt: prompt, HookID: record.PromptID}
+		if record.Cwd != "" {
+			prompts[i].Cwd = pathname.From("", record.Cwd)
+		}
+	}
+	return prompts
+}
+
+// keyFolder is the folder that the keys of some backups start from, in the
+// model's form. It is empty if no record names a folder.
+func (t *tree) keyFolder(transcriptPath string, backups []transcript.BackupRun) string {
+	entries := make([]*transcript.Tracked, len(backups))
+	for i, run := range backups {
+		backup := transcript.Backup{Name: run.Name, RealParent: run.RealParent}
+		entries[i] = &transcript.Tracked{Key: run.Key, Backup: backup}
+	}
+	folder := launchFolder(t, entries, transcriptPath)
+	if folder == "" {
+		return ""
+	}
+	return pathname.From("", folder)
+}
