@@ -29,6 +29,8 @@ func Analyze(command string, setting Setting) Effects {
 	a := readAs(false, command, setting)
 	if a.ambiguous {
 		a.merge(readAs(true, command, setting))
+	} else if !strings.ContainsAny(command, alteredBytes) {
+		a.noteContents()
 	}
 	a.Complete = a.complete()
 	return a.resolve(setting.Top)
@@ -36,7 +38,7 @@ func Analyze(command string, setting Setting) Effects {
 
 // readAs is one shell's reading of a command.
 func readAs(zsh bool, command string, setting Setting) *analysis {
-	a := &analysis{setting: setting, windows: isWindows(setting.Folder)}
+	a := &analysis{setting: setting, windows: isWindows(setting.Folder), traces: map[*syntax.Stmt]trace{}}
 	a.scope = scope{folder: Exactly(setting.Folder), variables: map[string]Pattern{}, zsh: zsh}
 	if setting.Home != "" {
 		a.variables["HOME"] = Exactly(setting.Home)
@@ -53,6 +55,8 @@ type analysis struct {
 	windows    bool
 	statements []*syntax.Stmt
 	functions  []string
+	// traces say what became of each simple command.
+	traces map[*syntax.Stmt]trace
 	// heredocs are those that have not yet been searched for Mentions.
 	heredocs []string
 	// approximations are the patterns that stand for only some of their matches.
@@ -63,6 +67,8 @@ type analysis struct {
 	merged bool
 	// incomplete is set by whatever leaves the fast path.
 	incomplete bool
+	// background is set if some part runs alongside those after it.
+	background bool
 	// ambiguous is set by whatever bash and zsh read differently.
 	ambiguous bool
 }
@@ -171,14 +177,22 @@ func (a *analysis) statement(s *syntax.Stmt, in stream) (out stream) {
 		return out
 	}
 	s = a.unbang(s)
+	t := trace{first: len(a.Changes), folder: a.folder, doubtful: a.maybe || len(a.strays) > 0}
 	for _, redirect := range s.Redirs {
 		in = a.redirect(redirect, in)
 	}
 	if s.Background {
+		a.background = true
 		a.subshell(func() { a.command(s.Cmd, in) })
 		return out
 	}
-	return a.command(s.Cmd, in)
+	t.redirected = len(a.Changes)
+	out = a.command(s.Cmd, in)
+	if _, simple := s.Cmd.(*syntax.CallExpr); simple {
+		t.end = len(a.Changes)
+		a.traces[s] = t
+	}
+	return out
 }
 
 func (a *analysis) command(command syntax.Command, in stream) (out stream) {

@@ -36,13 +36,21 @@ func (c *call) editInPlace(files []Pattern, suffix Pattern) {
 	}
 }
 
-func sed(c *call) {
-	const inPlace = "-i -I --in-place"
-	suffix := c.value(inPlace, "")
+// inPlace are the options that make sed edit its files.
+const inPlace = "-i -I --in-place"
+
+// sedArguments sorts out what sed was given, in GNU's spelling or BSD's.
+func (c *call) sedArguments() (script string, files []Pattern, suffix Pattern) {
+	suffix = c.value(inPlace, "")
 	if c.has(inPlace) && suffix == "" && len(c.operands) > 1 && c.isBSDSuffix(c.operands[0]) {
 		suffix, c.operands = c.operands[0], c.operands[1:]
 	}
-	script, files := c.editorScript("-e --expression")
+	script, files = c.editorScript("-e --expression")
+	return script, files, suffix
+}
+
+func sed(c *call) {
+	script, files, suffix := c.sedArguments()
 	// BSD's sed takes the first operand for the script, even if -e follows it.
 	misread := c.late && c.has("-e") && !c.has(inPlace)
 	if misread || c.has("-f --file") || strings.Contains(script, unknown) || !sedOnlyPrints(script) {

@@ -26,6 +26,12 @@ type Effects struct {
 	External []string
 	// Strict is set when the command succeeds only if each of its parts does.
 	Strict bool
+	// Git has the git subcommands in order, each with its arguments, as in "reset -q --hard HEAD~1".
+	// A "?" stands for what is worked out as the command runs. One in a branch or a
+	// loop may run more or less often than it is listed.
+	Git []string
+	// Printed is set if all of the standard output is known to come from one source.
+	Printed *Printed
 
 	// unlisted is set if the command may change what Changes has no words for, such
 	// as git's settings, or may run the project's hooks.
@@ -69,6 +75,15 @@ const (
 	Stash
 )
 
+// Source is where git takes the files that it puts in place. Zero is unknown.
+type Source uint8
+
+// The sources.
+const (
+	FromIndex Source = iota + 1
+	FromHead         // as it is once that git command has run
+)
+
 // Files narrows a change to some of git's classes of file. Zero is any file.
 type Files uint8
 
@@ -98,6 +113,14 @@ type Change struct {
 	In      Keeper
 	// Ref is the ref of a DropRef, and NewRef what it would point to instead.
 	Ref, NewRef string
+
+	// Text is the bytes of a Write or an Append, if they are sure.
+	Text *string
+	// Substitution is all that an Edit does, if that is sure and the program succeeds.
+	Substitution *Substitution
+	// Source is set where git overwrites tracked files. On the Preserve of a stash it
+	// says that Files are then put back from there, and removed if they are not in it.
+	Source Source
 
 	// Careful marks a change by a program that keeps, or refuses to destroy,
 	// what is there.

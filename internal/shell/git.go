@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +31,7 @@ func git(c *call) {
 	if len(c.operands) == 0 {
 		return
 	}
+	c.noteGit()
 	folder, verb := Pattern("."), c.operand(0)
 	for _, next := range c.values("-C") {
 		folder = folder.Join(c.portable(next))
@@ -40,6 +42,15 @@ func git(c *call) {
 	}
 	c.within(folder, func() { sub.follow(program{gitGrammar(verb), func(c *call) { gitVerb(c, verb) }}) })
 	c.out = sub.out
+}
+
+// noteGit records the subcommand and its arguments.
+func (c *call) noteGit() {
+	words := make([]string, len(c.operands))
+	for i := range words {
+		words[i] = strings.ReplaceAll(c.operand(i), unknown, "?")
+	}
+	c.Git = append(c.Git, strings.Join(words, " "))
 }
 
 func harmlessGitSetting(setting Pattern) bool {
@@ -277,23 +288,28 @@ func gitCheckout(c *call, verb string) {
 			c.each(unstages, pathspecs(c.operands)...)
 		}
 		if !c.has("-S --staged") || c.has("-W --worktree") {
-			c.checkOut(c.operands, c.has("-s --source -S --staged"))
+			c.checkOut(c.operands, c.restoreSource(), c.has("-s --source -S --staged"))
 		}
 	case len(c.paths) > 0:
 		fromCommit := len(c.operands) > len(c.paths)
-		c.checkOut(c.paths, fromCommit)
+		c.checkOut(c.paths, c.checkoutSource(fromCommit), fromCommit)
 		if fromCommit {
 			c.each(unstages, pathspecs(c.paths)...)
 		}
 	case c.has("-f --force --discard-changes"):
-		c.each(overwrites, whole)
+		var source Source
+		if verb == "switch" || creates || len(c.operands) == 0 || c.namesUsualCommit() {
+			source = FromHead
+		}
+		c.overwriteFrom(source, whole)
 		c.each(unstages, whole)
 		c.each(updates, whole)
 	case creates && len(c.operands) == 0:
 	case creates || verb == "switch":
 		c.each(updates, whole)
 	default: // the first operand is a branch or a path
-		c.checkOut(c.operands, len(c.operands) > 1)
+		fromCommit := len(c.operands) > 1 && !surelyPath(c.operand(0))
+		c.checkOut(c.operands, c.checkoutSource(fromCommit), len(c.operands) > 1)
 		if len(c.operands) == 1 && c.operand(0) != "." {
 			c.each(updates, whole)
 		} else if len(c.operands) > 1 && strings.HasPrefix(c.operand(0), "HEAD") {
@@ -302,10 +318,58 @@ func gitCheckout(c *call, verb string) {
 	}
 }
 
+// namesUsualCommit reports whether the one operand is a name that commits have, and files do not.
+func (c *call) namesUsualCommit() bool {
+	name := c.operand(0)
+	return len(c.operands) == 1 && (listed("HEAD main master", name) || strings.HasPrefix(name, "HEAD~"))
+}
+
+// surelyPath reports whether an operand is spelt like a path, such as "src/" or
+// "a.go", and unlike a revision, such as "origin/main", "v1.x" or "a..b".
+func surelyPath(operand string) bool {
+	if operand == "." || strings.HasPrefix(operand, "./") || strings.HasSuffix(operand, "/") {
+		return true
+	}
+	if strings.ContainsAny(operand, ":@~^"+unknown) || strings.Contains(operand, "..") {
+		return false
+	}
+	extension := path.Ext(operand)
+	return len(extension) > 1 && isLetter(extension[1]) && extension != ".x"
+}
+
+func (c *call) checkoutSource(fromCommit bool) Source {
+	switch {
+	case !fromCommit:
+		return FromIndex
+	case c.operand(0) == "HEAD":
+		return FromHead
+	}
+	return 0
+}
+
+func (c *call) restoreSource() Source {
+	switch {
+	case !c.has("-s --source -S --staged"):
+		return FromIndex
+	case c.value("-s --source", "HEAD") == "HEAD":
+		return FromHead
+	}
+	return 0
+}
+
+// overwriteFrom records git overwriting tracked files. An option may leave their source in doubt.
+func (c *call) overwriteFrom(source Source, paths ...Pattern) {
+	change := overwrites
+	if !c.strange && !c.has("--ours --theirs --orphan") {
+		change.Source = source
+	}
+	c.each(change, paths...)
+}
+
 // checkOut is git overwriting paths. From a commit, it may bring files that
 // are not tracked now.
-func (c *call) checkOut(paths []Pattern, fromCommit bool) {
-	c.each(overwrites, pathspecs(paths)...)
+func (c *call) checkOut(paths []Pattern, source Source, fromCommit bool) {
+	c.overwriteFrom(source, pathspecs(paths)...)
 	if fromCommit {
 		c.each(updates, pathspecs(paths)...)
 	}
@@ -318,7 +382,7 @@ func gitReset(c *call) {
 	}
 	switch {
 	case c.has("--hard"):
-		c.each(overwrites, whole)
+		c.overwriteFrom(FromHead, whole)
 		c.each(unstages, whole)
 	case c.has("--merge --keep"):
 		c.each(updates, whole)
@@ -350,7 +414,7 @@ func gitStash(c *call) {
 		c.dropRef(entry, "", true)
 		c.merged = true
 	default:
-		kept := Change{Kind: Preserve, In: Stash, Tree: true, Files: Tracked}
+		kept := Change{Kind: Preserve, In: Stash, Tree: true, Files: Tracked, Source: c.stashSource()}
 		if c.has("-a --all") {
 			kept.Files |= Untracked | Ignored
 		} else if c.has("-u --include-untracked") {
@@ -363,6 +427,17 @@ func gitStash(c *call) {
 		c.each(kept, orWhole(paths)...)
 		c.each(updates, orWhole(paths)...)
 	}
+}
+
+// stashSource is what the files that a stash takes are put back from.
+func (c *call) stashSource() Source {
+	switch {
+	case c.strange || c.has("--staged"):
+		return 0
+	case c.has("-k --keep-index"):
+		return FromIndex
+	}
+	return FromHead
 }
 
 func gitRef(c *call, verb string) {

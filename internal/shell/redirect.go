@@ -52,7 +52,7 @@ func (a *analysis) heredoc(r *syntax.Redirect) string {
 	if r.Hdoc == nil {
 		return ""
 	}
-	quoted := r.Word.Lit() == "" || strings.Contains(r.Word.Lit(), `\`)
+	quoted := quotesHeredoc(r)
 	var text strings.Builder
 	for _, part := range r.Hdoc.Parts {
 		switch literal, ok := part.(*syntax.Lit); {
@@ -75,6 +75,11 @@ func (a *analysis) heredoc(r *syntax.Redirect) string {
 		return withoutIndent(text.String())
 	}
 	return text.String()
+}
+
+// quotesHeredoc reports whether a delimiter is quoted, so that the text is taken as it stands.
+func quotesHeredoc(r *syntax.Redirect) bool {
+	return r.Word.Lit() == "" || strings.Contains(r.Word.Lit(), `\`)
 }
 
 func withoutIndent(text string) string {
