@@ -98,7 +98,8 @@ func (r Repo) Packs() (packs []Pack) {
 		header := string(section(stem+".idx", 0, packIDsStart))
 		if strings.HasPrefix(header, packIndexMagic) {
 			count := int(number(header, packIDsStart-4))
-			packs = append(packs, Pack{count, modified(stem + ".pack"), host.Exists(stem + ".mtimes"), stem, len(id) / 2})
+			written, cruft := modified(stem+".pack"), host.Exists(stem+".mtimes")
+			packs = append(packs, Pack{count, written, cruft, stem, len(id) / 2})
 		}
 	}
 	return packs

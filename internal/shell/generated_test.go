@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/prewind/prewind/internal/scratch"
@@ -166,7 +167,89 @@ var rules = map[string]string{
 		command «tool» «path»
 		sh -c '«tool» "$1"' _ «path»
 		eval «tool» «path»`,
-	"tool": "rm -f\ncat\nsort\nuniq\ntouch\nsed -i s/a/b/",
+	// These make commands whose bytes may be known.
+	"known line": `
+		«known»
+		«known»
+		«known» && «known»
+		cd d; «known»
+		(«known») | cat`,
+	"known": `
+		«speaker» «operator» «file»
+		«speaker» > «file»
+		«speaker» >> «file»
+		«speaker» | tee «append» «file»
+		cat > «file» «heredoc»
+		tee «append» «file» «heredoc»
+		truncate -s 0 «file»
+		sed «dialect» 's/«old»«old»/«new»«new»/«flag»' «files»
+		sed «dialect» 's/«old»/«new»/«flag»' a.txt
+		sed «dialect» 's|«old»|«new»|«flag»' a.txt`,
+	"speaker": `
+		echo «word»
+		echo «word» «word»
+		echo -n «word»«word»
+		printf «format» «word» «word» «word»
+		printf «format»
+		cat <<< «word»
+		:`,
+	"word": `
+		text
+		'a  b'
+		"it's"
+		"a\"b\$c"
+		"a\⏎b"
+		a\⏎b
+		a\\\⏎b
+		"a\\\⏎b"
+		"a\\⏎b"
+		'a⏎b'
+		a\ b
+		'a\tb'
+		\*
+		''
+		-
+		-n
+		--
+		"é!#%"
+		"a$"
+		"$=HOME"
+		$^HOME
+		=cat
+		x=~/a
+		~/a
+		{a,b}
+		a]
+		*.log`,
+	"format": `
+		'%s\n'
+		"%s\t%s\n"
+		'a\\b%%'
+		%s
+		'%5s'
+		'\101\c'`,
+	"append": "\n-a",
+	"heredoc": `
+		<<«delimiter»⏎«body»⏎«body»⏎text⏎E⏎true
+		<<«delimiter»⏎«body»⏎E⏎true
+		<<-«delimiter»⏎	«body»⏎		«body»⏎text⏎	E⏎true`,
+	"delimiter": "E\nE\n'E'\n\"E\"\n\\E",
+	"body": `
+		text
+		'a' "b" \"c\"
+		\$a \\ \n
+		a\
+		a\\
+		a\\\
+		$HOME
+		$=HOME
+		5$ é
+		⏎ E`,
+	"dialect": "-i\n-i\n-i.bak\n-i -e\n-E -i\n-i -E",
+	"old":     "a\na\na\n.\n\\.\n(a)\n\\(a\\)\n+\n\\+\n\\|\n^\n$\n\\$\n\\\\\n\\/\n\\[\n]\n{\n*\n\\*\n\\-",
+	"new":     "\nb\naa\n&\n\\&\n\\/\n\\|\n\\\\\n\\n\n\\.\n$",
+	"flag":    "\n\ng\ng\n2",
+	"tool":    "rm -f\ncat\nsort\nuniq\ntouch\nsed -i s/a/b/",
 }
 
 func generate(random *rand.Rand, rule string) string {
@@ -190,27 +273,32 @@ func layOut(t *testing.T, root string) {
 		"p/a.txt", "p/b.txt", "p/c.log", "p/a.log", "p/my file", "p/d/a.txt", "p/d/b.txt", "p/d/.hidden",
 		"p/d/e/a.txt", "p/d/e/f/a.txt", "p/k/a.txt", "p/k/d/a.txt", "h/h.txt", "h/a.txt",
 	} {
-		scratch.Write(t, filepath.Join(root, name), "z "+name+"\na\na\n")
+		scratch.Write(t, filepath.Join(root, name), "z "+name+"\na\na\n"+`aa a.(a)+a|^a$a\a/a[a]a{a*a-a`+"\n")
 	}
 }
 
-// snapshot is the mode and content of each file under root.
-func snapshot(t *testing.T, root string) map[string]string {
-	files := map[string]string{}
+type file struct {
+	mode fs.FileMode
+	text string
+}
+
+// snapshot is each file under root.
+func snapshot(t *testing.T, root string) map[string]file {
+	files := map[string]file{}
 	require.NoError(t, filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		info, err := entry.Info()
 		if err == nil {
-			files[name] = info.Mode().String() + scratch.Read(t, name)
+			files[name] = file{info.Mode(), scratch.Read(t, name)}
 		}
 		return err
 	}))
 	return files
 }
 
-func changed(before, after map[string]string) (names []string) {
+func changed(before, after map[string]file) (names []string) {
 	either := maps.Clone(before)
 	maps.Copy(either, after)
 	for name := range either {
@@ -253,16 +341,24 @@ func runGenerated(t *testing.T, stream uint64, path, name, noSettings string) {
 	random, counts := rand.New(rand.NewPCG(*seed, stream)), map[string]int{}
 	layOut(t, root)
 	before := snapshot(t, root)
-	for range *generated {
-		line := generate(random, "line")
+	for i := range 2 * *generated {
+		line := generate(random, []string{"line", "known line"}[i%2])
 		effects := shell.Analyze(line, setting)
 		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
 		// The limit on file size stops a command that feeds on its own output.
 		command := exec.CommandContext(ctx, name, noSettings, "-c", "ulimit -f 64\n"+line+"\nwait")
 		command.Dir, command.Env = setting.Folder, []string{"PATH=" + path, "HOME=" + setting.Home, "LC_ALL=C"}
-		_, _ = command.CombinedOutput() // many fail, and may still change something
+		output, _ := command.CombinedOutput() // many fail, and may still change something
 		cancel()
-		names := changed(before, snapshot(t, root))
+		after := snapshot(t, root)
+		// Every program here starts a complaint with its name and a colon.
+		if !strings.Contains(string(output), ":") {
+			for name, want := range replay(effects, before) {
+				assert.Equal(t, want, after[name].text, "%s, in %s", line, name)
+				counts["bytes checked"]++
+			}
+		}
+		names := changed(before, after)
 		for _, name := range names {
 			if !accountsFor(effects, name) {
 				t.Errorf("%s, taken for %s, changed %s", line, class(effects), strings.TrimPrefix(name, root))
@@ -305,4 +401,50 @@ func covers(effects shell.Effects, name string) bool {
 
 func mentions(effects shell.Effects, name string) bool {
 	return slices.ContainsFunc(effects.Mentions, func(p shell.Pattern) bool { return p.Covers(name, true) })
+}
+
+// replay gives the texts that some effects say are left, in the files of which they know every change.
+func replay(effects shell.Effects, before map[string]file) map[string]string {
+	texts := map[string]string{}
+	if len(effects.Opaque) > 0 {
+		return texts
+	}
+	for _, change := range effects.Changes {
+		name, exact := change.Path.Literal()
+		unsure := func(c shell.Change) bool {
+			return c.Covers(name) && (c.Text == nil && c.Substitution == nil || c.Maybe || c.Stray || !isExact(c.Path))
+		}
+		if !exact || !change.Covers(name) || slices.ContainsFunc(effects.Changes, unsure) {
+			continue
+		}
+		text, seen := texts[name]
+		if !seen {
+			text = before[name].text
+		}
+		switch change.Kind {
+		case shell.Write:
+			texts[name] = *change.Text
+		case shell.Append:
+			texts[name] = text + *change.Text
+		default:
+			texts[name] = substitute(text, *change.Substitution)
+		}
+	}
+	return texts
+}
+
+func isExact(pattern shell.Pattern) bool {
+	_, exact := pattern.Literal()
+	return exact
+}
+
+func substitute(text string, s shell.Substitution) string {
+	if s.All {
+		return strings.ReplaceAll(text, s.Old, s.New)
+	}
+	var result strings.Builder
+	for line := range strings.Lines(text) {
+		result.WriteString(strings.Replace(line, s.Old, s.New, 1))
+	}
+	return result.String()
 }

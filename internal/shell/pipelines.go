@@ -142,7 +142,7 @@ func spelledOut(word *syntax.Word) bool {
 			if i == 0 {
 				text = strings.TrimPrefix(text, "~/")
 			}
-			plain = !strings.ContainsAny(text, "~{}[$")
+			plain = !strings.ContainsAny(text, "~{}[$\n")
 		case *syntax.SglQuoted:
 			plain = !p.Dollar
 		case *syntax.DblQuoted:
@@ -155,7 +155,8 @@ func spelledOut(word *syntax.Word) bool {
 	return true
 }
 
-// unexpanded reports whether neither shell expands anything in some parts. Only zsh knows $=name and its like.
+// unexpanded reports whether neither shell expands anything in some parts. Only zsh knows $=name
+// and its like, and the parser misses a line's continuation if it follows an escaped backslash.
 func unexpanded(parts []syntax.WordPart) bool {
 	return all(parts, func(part syntax.WordPart) bool {
 		text, ok := part.(*syntax.Lit)
@@ -163,8 +164,8 @@ func unexpanded(parts []syntax.WordPart) bool {
 			return false
 		}
 		dollar := text.Value == "$" // the parser may set it apart from what follows
-		has := func(prefix string) bool { return strings.Contains(text.Value, prefix) }
-		return !dollar && !slices.ContainsFunc([]string{"$=", "$~", "$^", "$+"}, has)
+		has := func(sign string) bool { return strings.Contains(text.Value, sign) }
+		return !dollar && !slices.ContainsFunc([]string{"$=", "$~", "$^", "$+", `\\\` + "\n"}, has)
 	})
 }
 

@@ -117,7 +117,11 @@ func (a *analysis) hereText(r *syntax.Redirect) *string {
 	case r.Op == syntax.DashHdoc && len(r.Hdoc.Parts) > 1: // the shells indent a continued line differently
 		return nil
 	}
-	return new(a.heredoc(r))
+	text := a.heredoc(r)
+	if text != "" && !strings.HasSuffix(text, "\n") { // a continued line swallowed the delimiter
+		return nil
+	}
+	return &text
 }
 
 func echoText(words []string) *string {
