@@ -1,6 +1,8 @@
 package claudecode
 
 import (
+	"cmp"
+
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
@@ -26,13 +28,24 @@ func (t *tree) sent() []sentPrompt {
 	return prompts
 }
 
-// keyFolder is the folder that the keys of some backups start from, in the
-// model's form. It is empty if no record names a folder.
-func (t *tree) keyFolder(transcriptPath string, backups []transcript.BackupRun) string {
-	entries := make([]*transcript.Tracked, len(backups))
+// backupPaths is the path of each backup's file, in the model's form.
+func (t *tree) backupPaths(transcriptPath string, backups []transcript.BackupRun) []string {
+	paths, launched := make([]string, len(backups)), t.keyFolder(transcriptPath, backups)
 	for i, run := range backups {
-		backup := transcript.Backup{Name: run.Name, RealParent: run.RealParent}
-		entries[i] = &transcript.Tracked{Key: run.Key, Backup: backup}
+		paths[i] = pathname.From(pathname.From("", cmp.Or(run.MovedTo, launched)), run.Key)
+	}
+	return paths
+}
+
+// keyFolder is the folder that the keys of some backups start from until the
+// session moves, in the model's form. It is empty if no record names a folder.
+func (t *tree) keyFolder(transcriptPath string, backups []transcript.BackupRun) string {
+	var entries []*transcript.Tracked
+	for _, run := range backups {
+		if run.MovedTo == "" {
+			backup := transcript.Backup{Name: run.Name, RealParent: run.RealParent}
+			entries = append(entries, &transcript.Tracked{Key: run.Key, Backup: backup})
+		}
 	}
 	folder := launchFolder(t, entries, transcriptPath)
 	if folder == "" {

@@ -20,7 +20,7 @@ type Activity struct {
 
 // ReadActivity reads a transcript for its activity alone. Progress is as for Open.
 func ReadActivity(ctx context.Context, path string, progress func(share float64)) (*Activity, error) {
-	file, err := OpenWithActivity(ctx, path, progress)
+	file, err := open(ctx, path, progress, forActivity)
 	if err != nil {
 		return nil, err
 	}

@@ -17,8 +17,11 @@ type BackupRun struct {
 	Key        string
 	Name       string // empty if the file was absent
 	RealParent string // the folder that the file really lay in, if recorded
-	Version    int
-	At         time.Time // when the backup was made
+	// MovedTo is where the session had moved to by then, or empty. From a move on,
+	// a relative key starts there, so the same key then names another file.
+	MovedTo string
+	Version int
+	At      time.Time // when the backup was made
 	// From and To are the first and the last of Activity.Checkpoints to list it.
 	From, To int
 	Failed   bool
@@ -27,10 +30,11 @@ type BackupRun struct {
 	First bool
 }
 
-// listing is a snapshot or a delta. A snapshot is kept as its differences from
-// the snapshot before it.
+// listing is a snapshot, a delta, or a move of the session. A snapshot is kept as
+// its differences from the snapshot before it.
 type listing struct {
 	prompt, time string
+	movedTo      string
 	delta        *Tracked
 	update       bool
 	length       int
@@ -47,6 +51,7 @@ type change struct {
 type listings struct {
 	all      []listing
 	previous []*Tracked
+	changes  int // in all of them
 }
 
 func (l *listings) addSnapshot(record SnapshotRecord) {
@@ -56,6 +61,7 @@ func (l *listings) addSnapshot(record SnapshotRecord) {
 			added.changes = append(added.changes, change{i, entry})
 		}
 	}
+	l.changes += len(added.changes)
 	l.all, l.previous = append(l.all, added), append(l.previous[:0], record.Entries...)
 }
 
@@ -64,10 +70,13 @@ func (l *listings) addDelta(record *Record) {
 	l.all = append(l.all, listing{prompt: record.DeltaOf, time: record.Timestamp, delta: entry})
 }
 
+func (l *listings) addMove(folder string) { l.all = append(l.all, listing{movedTo: folder}) }
+
 // backupRuns turns listings into runs.
 type backupRuns struct {
 	runs        []BackupRun
 	checkpoints []CheckpointMark
+	movedTo     string
 	places      map[string]int // of the checkpoints, by prompt
 	entries     map[Tracked]*entryRuns
 }
@@ -79,12 +88,25 @@ type entryRuns struct {
 	places []int
 }
 
-func (b *backupRuns) add(listings []listing) {
-	if b.places == nil {
-		b.places, b.entries = map[string]int{}, map[Tracked]*entryRuns{}
+func newBackupRuns(parts []*gatherer) *backupRuns {
+	changes := 0
+	for _, part := range parts {
+		changes += part.listings.changes
 	}
+	return &backupRuns{
+		runs:    make([]BackupRun, 0, changes),
+		places:  map[string]int{},
+		entries: make(map[Tracked]*entryRuns, changes),
+	}
+}
+
+func (b *backupRuns) add(listings []listing) {
 	var snapshot []*entryRuns
 	for _, listed := range listings {
+		if listed.movedTo != "" {
+			b.movedTo = listed.movedTo
+			continue
+		}
 		checkpoint := b.mark(listed)
 		if listed.delta != nil {
 			b.extend(b.runsOf(listed.delta), checkpoint).First = true
@@ -137,7 +159,7 @@ func (b *backupRuns) extend(runs *entryRuns, checkpoint int) *BackupRun {
 	entry := runs.entry
 	runs.places = append(runs.places, len(b.runs))
 	b.runs = append(b.runs, BackupRun{
-		Key: entry.Key, Name: entry.Name, RealParent: entry.RealParent, Version: entry.Version,
+		Key: entry.Key, Name: entry.Name, RealParent: entry.RealParent, MovedTo: b.movedTo, Version: entry.Version,
 		At: parseTime(entry.Time), From: checkpoint, To: checkpoint, Failed: entry.Failed,
 	})
 	return &b.runs[len(b.runs)-1]

@@ -19,26 +19,44 @@ const padding = " \t\r\ufeff"
 // parser indexes one line of a file after another. It is for one goroutine.
 type parser struct {
 	skimmer
+	wanted   purpose
 	lines    []Line
 	number   int32     // of the last line, whatever it held
 	gatherer *gatherer // nil unless activity is wanted
 }
 
-func newParser(from *source, withActivity bool) *parser {
-	if !withActivity {
-		return new(parser)
+// purpose is what a transcript is read for.
+type purpose uint8
+
+const (
+	forLines purpose = iota
+	forActivity
+	forBoth
+)
+
+func newParser(from *source, wanted purpose) *parser {
+	p := &parser{wanted: wanted}
+	if wanted != forLines {
+		p.diffs, p.gatherer = true, &gatherer{source: from, interned: map[string]string{}}
 	}
-	return &parser{skimmer: skimmer{diffs: true}, gatherer: &gatherer{source: from, interned: map[string]string{}}}
+	return p
 }
 
 // parse adds the records of the line at an offset, however many it has.
 func (p *parser) parse(text []byte, offset int64) {
 	p.number++
+	text = bytes.TrimRight(text, " \t\r")
+	if p.gatherer == nil {
+		if line, ok := glance(text); ok {
+			p.add(line, text, offset)
+			return
+		}
+	}
 	// A run of NUL bytes can join the start of one record to the end of another.
 	if bytes.IndexByte(text, 0) < 0 && p.skim(text) {
 		p.addSkimmed(text, offset)
 	} else {
-		p.parseDamaged(bytes.TrimRight(text, " \t\r"), offset)
+		p.parseDamaged(text, offset)
 	}
 }
 
@@ -48,13 +66,36 @@ func (p *parser) addSkimmed(text []byte, offset int64) {
 	if !ok {
 		line = classify(text)
 	}
-	line.offset, line.length, line.Number = offset, int32(len(text)), p.number
-	if line.Kind != Ignored {
-		p.lines = append(p.lines, line)
-	}
+	line = p.add(line, text, offset)
 	if p.gatherer != nil {
 		p.gatherer.add(&p.outline, line)
 	}
+}
+
+func (p *parser) add(line Line, text []byte, offset int64) Line {
+	line.offset, line.length, line.Number = offset, int32(len(text)), p.number
+	if line.Kind != Ignored && p.wanted != forActivity {
+		p.lines = append(p.lines, line)
+	}
+	return line
+}
+
+// reserve makes room for the rest of a range, judging by the share that is done.
+// Growing step by step would leave several times as much garbage.
+func (p *parser) reserve(share float64) {
+	p.lines = reserved(p.lines, share)
+	if p.gatherer != nil {
+		p.gatherer.calls = reserved(p.gatherer.calls, share)
+	}
+}
+
+func reserved[T any](values []T, share float64) []T {
+	const most = 64 // times as many, in case the start is unlike the rest
+	expected := int(float64(len(values)) * min(1/share, most))
+	if cap(values) >= min(expected, 2*len(values)) {
+		return values
+	}
+	return slices.Grow(values, expected+expected/16-len(values))
 }
 
 // parseDamaged looks for whole records in a line that is not just one.

@@ -35,15 +35,15 @@ type File struct {
 // Open indexes a transcript. If progress is not nil it is told now and then,
 // from any goroutine, what share of the file is done.
 func Open(ctx context.Context, path string, progress func(share float64)) (*File, error) {
-	return open(ctx, path, progress, false)
+	return open(ctx, path, progress, forLines)
 }
 
 // OpenWithActivity is like Open, and gathers the file's Activity in the same pass.
 func OpenWithActivity(ctx context.Context, path string, progress func(share float64)) (*File, error) {
-	return open(ctx, path, progress, true)
+	return open(ctx, path, progress, forBoth)
 }
 
-func open(ctx context.Context, path string, progress func(share float64), withActivity bool) (*File, error) {
+func open(ctx context.Context, path string, progress func(share float64), wanted purpose) (*File, error) {
 	file, info, err := host.Open(path)
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func open(ctx context.Context, path string, progress func(share float64), withAc
 	parts, errs := make([]*parser, count), make([]error, count)
 	host.Each(len(parts), func(i int) {
 		from, to := size*int64(i)/count, size*int64(i+1)/count
-		parts[i] = newParser(f.source, withActivity)
+		parts[i] = newParser(f.source, wanted)
 		errs[i] = parts[i].parseRange(ctx, io.NewSectionReader(file, 0, size), from, to, report)
 	})
 
@@ -79,9 +79,10 @@ func open(ctx context.Context, path string, progress func(share float64), withAc
 			part.lines[j].Number += before
 		}
 		lines, gathered, before = append(lines, part.lines), append(gathered, part.gatherer), before+part.number
+		parts[i] = nil // so that what it decoded can be freed
 	}
 	f.Lines = slices.Concat(lines...)
-	if withActivity {
+	if wanted != forLines {
 		f.activity = joinActivity(gathered)
 	}
 	return f, nil
@@ -119,6 +120,7 @@ func (p *parser) parseRange(ctx context.Context, file *io.SectionReader, from, t
 			}
 			report(offset - reported)
 			reported = offset
+			p.reserve(float64(offset-from) / float64(to-from))
 		}
 	}
 	return scanner.Err()

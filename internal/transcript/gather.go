@@ -8,14 +8,14 @@ import (
 )
 
 // gatherer collects the activity in one part of a transcript. A call's result may
-// lie in a later part, so the two are kept apart until joinActivity.
+// lie in a later part, and then the two are kept apart until joinActivity.
 type gatherer struct {
 	source   *source
 	interned map[string]string
 	latest   time.Time
 
-	calls    []*Use
-	outcomes []*outcome
+	calls    []Use
+	outcomes []outcome // those that found no call close by
 	notices  []Notice
 	statuses []Status
 	listings listings
@@ -63,10 +63,13 @@ func (g *gatherer) add(o *outline, line Line) {
 		g.listings.addSnapshot(o.snapshot)
 	case line.Kind == Delta:
 		g.listings.addDelta(line.Record)
+	case o.kind.is("relocated") && o.relocated.String() != "":
+		g.listings.addMove(g.intern(o.relocated.bytes()))
 	case line.Kind != Other:
 		return
 	case o.attachment.kind.is("edited_text_file") && o.attachment.path != nil:
-		g.notices = append(g.notices, Notice{g.intern(o.attachment.path.bytes()), at, g.agentOf(o), g.source, line.span()})
+		path := g.intern(o.attachment.path.bytes())
+		g.notices = append(g.notices, Notice{path, at, g.agentOf(o), g.source, line.span()})
 	case o.attachment.kind.is("session_context") && o.attachment.hasStatus:
 		g.statuses = append(g.statuses, Status{at, g.intern(o.cwd.bytes()), g.source, line.span()})
 	}
@@ -88,7 +91,7 @@ func (g *gatherer) addBlocks(o *outline, record span, at time.Time, damaged bool
 			if !damaged {
 				result.record = record
 			}
-			g.outcomes = append(g.outcomes, result)
+			g.addOutcome(result)
 		case block.kind.is("tool_use") && block.id != nil && touchesFiles(block.tool.bytes()):
 			call := g.callOf(o, block)
 			call.Start, call.Damaged = at, damaged
@@ -96,6 +99,20 @@ func (g *gatherer) addBlocks(o *outline, record span, at time.Time, damaged bool
 			g.calls = append(g.calls, call)
 		}
 	}
+}
+
+// nearby is how many calls back a result's own is looked for at once.
+const nearby = 16
+
+func (g *gatherer) addOutcome(result outcome) {
+	recent := g.calls[max(len(g.calls)-nearby, 0):]
+	for i := len(recent) - 1; i >= 0 && !result.damaged; i-- {
+		if recent[i].ID == result.id && !recent[i].Damaged {
+			recent[i].finish(result)
+			return
+		}
+	}
+	g.outcomes = append(g.outcomes, result)
 }
 
 func touchesFiles(tool []byte) bool {
@@ -106,8 +123,8 @@ func touchesFiles(tool []byte) bool {
 	return bytes.HasPrefix(tool, []byte("mcp__"))
 }
 
-func (g *gatherer) callOf(o *outline, block *blockOutline) *Use {
-	call := &Use{
+func (g *gatherer) callOf(o *outline, block *blockOutline) Use {
+	call := Use{
 		ID:     block.id.key(),
 		Tool:   g.intern(block.tool.bytes()),
 		Cwd:    g.intern(o.cwd.bytes()),
@@ -124,12 +141,12 @@ func (g *gatherer) callOf(o *outline, block *blockOutline) *Use {
 	return call
 }
 
-func (g *gatherer) outcomeOf(o *outline, block *blockOutline) *outcome {
+func (g *gatherer) outcomeOf(o *outline, block *blockOutline) outcome {
 	reported := o.result
 	if o.results() > 1 {
 		reported = resultOutline{} // it does not say which call it is for
 	}
-	result := &outcome{
+	result := outcome{
 		id:         block.resultOf.key(),
 		diff:       reported.diff,
 		failed:     block.failed || reported.interrupted,
@@ -158,7 +175,7 @@ func (g *gatherer) outcomeOf(o *outline, block *blockOutline) *outcome {
 // joinActivity puts the parts of a transcript together.
 func joinActivity(parts []*gatherer) *Activity {
 	activity := &Activity{Uses: joinUses(parts)}
-	var backups backupRuns
+	backups := newBackupRuns(parts)
 	for _, part := range parts {
 		activity.Notices = append(activity.Notices, part.notices...)
 		activity.Statuses = append(activity.Statuses, part.statuses...)
@@ -182,9 +199,9 @@ func joinUses(parts []*gatherer) []Use {
 		for _, call := range part.calls {
 			place, repeated := places[call.ID]
 			if !repeated {
-				places[call.ID], uses = len(uses), append(uses, *call)
-			} else if uses[place].Damaged {
-				uses[place] = *call
+				places[call.ID], uses = len(uses), append(uses, call)
+			} else if first := uses[place]; first.Damaged || first.result.length == 0 && call.result.length > 0 {
+				uses[place] = call
 			}
 		}
 		part.calls = nil
@@ -215,7 +232,7 @@ func joinUses(parts []*gatherer) []Use {
 
 func (u *Use) offset() int64 { return cmp.Or(u.input.offset, u.result.offset) }
 
-func (u *Use) finish(result *outcome) {
+func (u *Use) finish(result outcome) {
 	if u.result.length > 0 {
 		return
 	}

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"time"
@@ -46,9 +47,9 @@ type Ends struct {
 // First is the folder and the time of the first record that names a folder. They
 // are zero if there is none, or if the file cannot be read.
 func (e Ends) First() (cwd string, at time.Time) {
-	e.eachPlaced(0, 4<<10, func(o *outline) bool {
+	e.each(0, 4<<10, func(o *outline) bool {
 		cwd, at = o.cwd.String(), o.timestamp.time()
-		return false
+		return cwd == ""
 	})
 	return cwd, at
 }
@@ -56,8 +57,8 @@ func (e Ends) First() (cwd string, at time.Time) {
 // LastFolder is the folder of the last record that names one, or empty.
 func (e Ends) LastFolder() (cwd string) {
 	for length := int64(16 << 10); ; length *= 16 {
-		e.eachPlaced(max(e.Size-length, 0), 16<<10, func(o *outline) bool {
-			cwd = o.cwd.String()
+		e.each(max(e.Size-length, 0), 16<<10, func(o *outline) bool {
+			cwd = cmp.Or(o.relocated.String(), o.cwd.String(), cwd)
 			return true
 		})
 		if cwd != "" || length >= e.Size {
@@ -66,8 +67,8 @@ func (e Ends) LastFolder() (cwd string) {
 	}
 }
 
-// eachPlaced visits the records that name a folder, from an offset on, until visit returns false.
-func (e Ends) eachPlaced(from, buffer int64, visit func(*outline) bool) {
+// each visits the whole records from an offset on, until visit returns false.
+func (e Ends) each(from, buffer int64, visit func(*outline) bool) {
 	file, _, err := host.Open(e.Path)
 	if err != nil {
 		return
@@ -77,7 +78,7 @@ func (e Ends) eachPlaced(from, buffer int64, visit func(*outline) bool) {
 	scanner := newScanner(io.NewSectionReader(file, from, e.Size-from), make([]byte, buffer))
 	for scanner.Scan() {
 		whole := s.skim(bytes.TrimLeft(scanner.Bytes(), padding))
-		if whole && len(s.cwd.bytes()) > 0 && !visit(&s.outline) {
+		if whole && !visit(&s.outline) {
 			return
 		}
 	}
@@ -96,7 +97,7 @@ func (e Ends) activity(from, to int64) *Activity {
 		return new(Activity)
 	}
 	defer file.Close()
-	p := newParser(&source{path: e.Path, info: info}, true)
+	p := newParser(&source{path: e.Path, info: info}, forActivity)
 	_ = p.parseRange(context.Background(), io.NewSectionReader(file, 0, e.Size), from, to, func(int64) {})
 	return joinActivity([]*gatherer{p.gatherer})
 }

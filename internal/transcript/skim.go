@@ -7,6 +7,7 @@ import "bytes"
 type outline struct {
 	kind, subtype, uuid, parent quoted
 	timestamp, cwd, agent       quoted
+	relocated                   quoted // the folder that the session moved to
 	sidechain                   bool
 
 	blocks     []blockOutline
@@ -70,6 +71,8 @@ func (s *skimmer) skim(text []byte) bool {
 			s.timestamp = c.quoted()
 		case "cwd":
 			s.cwd = c.quoted()
+		case "relocatedCwd":
+			s.relocated = c.quoted()
 		case "agentId":
 			s.agent = c.quoted()
 		case "isSidechain":
