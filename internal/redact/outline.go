@@ -18,6 +18,9 @@ const (
 	// fileOptions and fileLetters are their options that take no value which could be secret.
 	fileOptions = "-- --append --archive --force --parents --recursive --symbolic --verbose"
 	fileLetters = "adfhilnpPrRsTuvx"
+	// valuedTools are those in which one of valuedLetters may take the next word as its value.
+	valuedTools   = "du head ls tail touch"
+	valuedLetters = "dnrsT"
 	// tools are followed by one of subcommands.
 	tools       = "brew bun cargo docker dotnet gh git go gradle kubectl make mvn npm pip pnpm terraform uv yarn"
 	subcommands = "add am apply branch build check checkout cherry-pick ci clean clone commit compose config deploy " +
@@ -59,6 +62,7 @@ const (
 	aSubcommand
 	aFolder
 	somePaths
+	somePathsOrValues
 	nothingHarmless
 )
 
@@ -109,15 +113,18 @@ func judge(word string, expected expectation) (keep bool, next expectation) {
 		return listed(subcommands, word), nothingHarmless
 	case aFolder:
 		return isPath(word), nothingHarmless
-	case somePaths:
+	case somePaths, somePathsOrValues:
 		if strings.HasPrefix(word, "-") {
 			keep = listed(fileOptions, word) || len(word) <= 4 && strings.Trim(word[1:], fileLetters) == ""
 		} else {
 			keep = isPath(word) && !listed(takersOfSecrets, word) && !listed(tools, word)
 		}
-		if keep {
-			return true, somePaths
+		takesValue := expected == somePathsOrValues && strings.HasPrefix(word, "-") &&
+			strings.ContainsAny(word, valuedLetters)
+		if keep && !takesValue {
+			return true, expected
 		}
+		return keep, nothingHarmless
 	default:
 	}
 	return false, nothingHarmless
@@ -132,6 +139,8 @@ func judgeProgram(word string) (keep bool, next expectation) {
 		return true, aProgram
 	case word == "cd":
 		return true, aFolder
+	case listed(valuedTools, word):
+		return true, somePathsOrValues
 	case listed(fileTools, word):
 		return true, somePaths
 	case listed(tools, word):

@@ -22,6 +22,7 @@ var withSecrets = []string{
 	"a=(hunter2)", "a=(\nhunter2\n)", "case $a in\nhunter2) ls;; esac", "[[ $a > hunter2 ]]", "(( a > hunter2 ))",
 	"for a in hunter2; do ls; done", "sudo -p hunter2 ls", "env A=hunter2 ls", "cp --key hunter2 a", "rm -phunter2",
 	`"$TOOL" hunter2`, "echo 'a; hunter2", "echo " + strings.Repeat("a", 3000) + " hunter2",
+	"zip -P hunter2 a.zip f", "touch -d hunter2 f", "head -n hunter2", "tail -fs hunter2 f", "ls -T hunter2",
 	// Notes that are cut off, or have lost their line breaks.
 	"mysql -uroot -phunter2…", "cd app vault login hunter2", "rm a redis-cli -a hunter2 …", "ls npm token hunter2",
 }
@@ -36,7 +37,7 @@ var outlines = [][2]string{
 	{"cat <<E a b", "cat …"},
 	{"rm -rf build/ && mv a.json 'my file'", "rm -rf build/ && mv a.json 'my file'"},
 	{"grep -v old ~/.zshrc > ~/.zshrc", "grep … > ~/.zshrc"},
-	{"CI=1 npm test -- -u 2>&1 | tail -n 5", "… npm test … 2>&1 | tail -n 5"},
+	{"CI=1 npm test -- -u 2>&1 | tail -n 5", "… npm test … 2>&1 | tail -n …"},
 	{"cd app\n\ngit reset --hard HEAD~1\n", "cd app; git reset …"},
 	{"(cd a && sudo ./run.sh x)", "( cd a && sudo ./run.sh … )"},
 	{"cat <<'E' >>notes.md\ntext\nE", "cat … >> notes.md …"},
