@@ -13,6 +13,7 @@ import (
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/guard"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/objects"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shell"
 	"github.com/prewind/prewind/internal/writer"
@@ -21,6 +22,9 @@ import (
 // Apply carries a plan out, and then reads the tree again. It first saves all that
 // it is about to change, as the state that it returns, and leaves alone whatever it
 // could not save. The problems are what is not as planned. With an error, it changed nothing.
+//
+// A plan that replaces and deletes nothing is carried out even if the store cannot be
+// written. The state then has no ID, and its Unsaved says why.
 func (s Store) Apply(ctx context.Context, plan Plan, note string) (undo State, problems []history.Problem, err error) {
 	o := s.open()
 	if o.dir == "" {
@@ -33,13 +37,18 @@ func (s Store) Apply(ctx context.Context, plan Plan, note string) (undo State, p
 	// The shared lock keeps a prune from taking the saved contents away meanwhile.
 	err = o.db.InTurn(ctx, func() error {
 		return o.db.Shared(ctx, func() (err error) {
-			w := writer.Writer{Notes: o.db, SaveUndo: func(changes []history.Change) ([]history.Problem, error) {
+			w := writer.Writer{Notes: fallbackNotes{o.db, map[string][]byte{}}}
+			w.SaveUndo = func(changes []history.Change) ([]history.Problem, error) {
 				if len(changes)+len(plan.repos) == 0 {
 					return nil, nil
 				}
 				undo, err = o.saveUndo(ctx, label, plan, changes)
+				if err != nil && onlyAdds(changes, plan.repos) {
+					undo.Unsaved = []history.Problem{{Path: o.dir, Reason: err.Error()}}
+					return nil, nil
+				}
 				return undo.Unsaved, err
-			}}
+			}
 			problems, err = w.Apply(ctx, plan.Changes)
 			if err != nil && undo.ref != "" { // there is nothing for it to undo
 				return errors.Join(err, o.db.DeleteRefs(undo.ref))
@@ -54,6 +63,34 @@ func (s Store) Apply(ctx context.Context, plan Plan, note string) (undo State, p
 		return State{}, nil, fmt.Errorf("nothing was changed: %w", err)
 	}
 	return undo, problems, nil
+}
+
+// onlyAdds reports whether some changes replace and delete nothing.
+func onlyAdds(changes []history.Change, repos []repoChange) bool {
+	replacesFile := func(c history.Change) bool { return c.From.Kind != checkpoint.Absent }
+	replacesInGit := func(c repoChange) bool {
+		return len(c.staged) > 0 || slices.ContainsFunc(c.refs, func(moved refChange) bool { return moved.now != "" })
+	}
+	return !slices.ContainsFunc(changes, replacesFile) && !slices.ContainsFunc(repos, replacesInGit)
+}
+
+// fallbackNotes are the store's, but one that cannot be written there is kept in memory.
+type fallbackNotes struct {
+	db      *objects.DB
+	written map[string][]byte
+}
+
+func (n fallbackNotes) Note(name string) []byte {
+	if data, ok := n.written[name]; ok {
+		return data
+	}
+	return n.db.Note(name)
+}
+
+func (n fallbackNotes) WriteNote(name string, data []byte) error {
+	n.written[name] = data
+	_ = n.db.WriteNote(name, data) // only what a kill leaves behind would need it
+	return nil
 }
 
 // finish does the rest of a plan once the files are in place, and adds to the problems what still differs.
@@ -116,7 +153,7 @@ func (o opened) saveUndo(ctx context.Context, label Label, plan Plan, changes []
 			s.addReplacedInGit(ctx, change)
 		}
 		if len(s.Files)+len(s.Repos) == 0 {
-			return errors.New(pathname.Display(changes[0].Path) + ": " + s.Outside[0].Reason)
+			return fmt.Errorf("%s: %w", pathname.Display(changes[0].Path), failures[0])
 		}
 		return nil
 	})
@@ -174,7 +211,7 @@ func (s Store) PlanUndo(ctx context.Context, folder string) (State, Plan, error)
 	if err != nil {
 		return State{}, Plan{}, err
 	}
-	own, project := ofProject(all, folder), Project(folder)
+	own, project := OfProject(all, folder), Project(folder)
 	for _, state := range all {
 		if state.Occasion != BeforeRestore || state.undone {
 			continue

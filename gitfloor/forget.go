@@ -34,7 +34,8 @@ type Forgetting struct {
 	// Damaged are the ids of the states that cannot be searched, and so are erased whole.
 	Damaged []string
 	// Remains are the other saved files that have one of the contents as a part of
-	// theirs, and are not erased. Only Forget looks for them.
+	// theirs, and the saved .git folders whose history may have the path. They are not
+	// erased. Only Forget looks for the files.
 	Remains []string
 
 	blobs, packs map[string]bool
@@ -53,7 +54,7 @@ func (o opened) planForget(ctx context.Context, target string) (f Forgetting, st
 		return f, nil, err
 	}
 	moved := map[string]State{}
-	for _, state := range ofProject(states, path.Dir(target)) {
+	for _, state := range OfProject(states, path.Dir(target)) {
 		moved[state.ref] = state
 	}
 	holders, packs := map[string]map[string]bool{}, map[string]packed{} // both by blob
@@ -71,6 +72,8 @@ func (o opened) planForget(ctx context.Context, target string) (f Forgetting, st
 	}
 	f.findBlobs(target, holders)
 	f.packs, f.texts = map[string]bool{}, o.readSecrets(target, f.blobs)
+	f.addLooseObjects(holders)
+	f.Remains = o.findHistories(target, f, holders)
 	for blob, pack := range packs {
 		if o.packHolds(ctx, pack, target, f.blobs, f.texts) {
 			f.packs[blob], f.Refs = true, append(f.Refs, strings.TrimSpace(pack.Name+" "+pack.Message))
@@ -187,28 +190,54 @@ func (s Store) Forget(ctx context.Context, path string) (f Forgetting, err error
 			return err
 		}
 		states = slices.DeleteFunc(states, func(state State) bool { return slices.Contains(f.Damaged, state.ref) })
-		holders := map[string]map[string]bool{}
-		for i := range states {
-			err := o.rewrite(&states[i], func(m *manifest) bool {
-				changed := f.eraseFrom(m)
-				m.gather(holders, map[string]packed{})
-				return changed
-			})
-			if err != nil {
-				return err
+		holders, err := o.eraseFromAll(states, f)
+		if host.IsFull(err) {
+			err = o.makeRoom(ctx, f)
+			if err == nil {
+				holders, err = o.eraseFromAll(states, f)
 			}
+		}
+		if err != nil {
+			return err
 		}
 		if _, err := o.sweep(ctx, f.Damaged); err != nil {
 			return err
 		}
-		f.Remains = o.findRemains(ctx, f.texts, f.blobs, holders)
+		f.Remains = append(f.Remains, o.findRemains(ctx, f.texts, f.blobs, holders)...)
 		return ctx.Err()
 	})
-	return f, err
+	return f, o.explain(err)
+}
+
+// eraseFromAll writes some states again, and returns the paths that have each blob which is left.
+func (o opened) eraseFromAll(states []State, f Forgetting) (map[string]map[string]bool, error) {
+	holders := map[string]map[string]bool{}
+	for i := range states {
+		err := o.rewrite(&states[i], func(m *manifest) bool {
+			changed := f.eraseFrom(m)
+			m.gather(holders, map[string]packed{})
+			return changed
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return holders, nil
+}
+
+// makeRoom deletes the forgotten contents while states still name them, and all that no state needs.
+func (o opened) makeRoom(ctx context.Context, f Forgetting) (err error) {
+	for _, erased := range []map[string]bool{f.blobs, f.packs} {
+		for blob := range erased {
+			err = errors.Join(err, o.db.Delete(blob))
+		}
+	}
+	_, failure := o.sweep(ctx, nil)
+	return errors.Join(err, failure)
 }
 
 func (f Forgetting) eraseFrom(m *manifest) bool {
-	changed := m.erase("it was forgotten on request", func(saved file) bool { return f.blobs[saved.Blob] })
+	changed := m.erase(forgottenReason, func(saved file) bool { return f.blobs[saved.Blob] })
 	for _, r := range m.Repos {
 		for i, saved := range r.Refs {
 			if f.packs[saved.Pack] {

@@ -3,6 +3,8 @@ package gitfloor
 import (
 	"cmp"
 	"context"
+	"maps"
+	"path"
 	"slices"
 
 	"github.com/prewind/prewind/history"
@@ -77,6 +79,7 @@ func (s Store) Guard(ctx context.Context, label Label, command Command, mode Mod
 		}
 	}
 	r := request{roots: stakes.Roots, names: stakes.Names, folders: stakes.Folders, threats: stakes.Threats}
+	r.changes = stakes.Changes
 	for _, project := range projects {
 		if stakes.Whole && !wide.has(project) {
 			r.addProject(project)
@@ -96,6 +99,7 @@ func (s Store) Guard(ctx context.Context, label Label, command Command, mode Mod
 		return decision
 	}
 	decision.State, decision.Unsaved = &saved.State, append(decision.Unsaved, saved.Unsaved...)
+	decision.Unsaved = append(decision.Unsaved, saved.pastBudget(stakes)...)
 	decision.Doomed = append(decision.Doomed, saved.doomed(stakes)...)
 	return decision
 }
@@ -114,6 +118,31 @@ func (saved outcome) doomed(stakes guard.Stakes) (doomed []history.Problem) {
 		}
 	}
 	return doomed
+}
+
+// pastBudget lists the build output that a command destroys, and for which there was no room.
+// That is worth a warning, but no question: most of it can be built again.
+func (saved outcome) pastBudget(stakes guard.Stakes) (problems []history.Problem) {
+	byTop := map[string][]string{}
+	for _, c := range saved.candidates {
+		if c.leftOut != nil && c.leftOut.Kind == overBudget && stakes.Destroys(c.path, c.File) {
+			byTop[c.top] = append(byTop[c.top], c.path)
+		}
+	}
+	for name, skip := range saved.tree.Skipped {
+		if skip.Kind == scan.Output && stakes.Destroys(name, scan.File{Class: scan.Ignored}) {
+			top := cmp.Or(untrackedTop(saved.tree, path.Dir(name), map[string]string{}), name)
+			byTop[top] = append(byTop[top], name)
+		}
+	}
+	for _, top := range slices.Sorted(maps.Keys(byTop)) {
+		problem := history.Problem{Path: top, Reason: "part of " + kindWords[overBudget]}
+		if len(byTop[top]) == 1 {
+			problem = history.Problem{Path: byTop[top][0], Reason: kindWords[overBudget]}
+		}
+		problems = append(problems, problem)
+	}
+	return problems
 }
 
 func mayHoldSomething(root scan.Root) bool {

@@ -73,6 +73,8 @@ type file struct {
 	Object string `json:"object,omitempty"`
 	// Torn is set if the file kept changing while it was read.
 	Torn bool `json:"torn,omitzero"`
+	// Mentioned is set if it is not the project's, and a command only had a word that could be its path.
+	Mentioned bool `json:"mentioned,omitzero"`
 	// After is the blob that a restore was about to put in its place, or "none".
 	After string `json:"after,omitempty"`
 }
@@ -180,6 +182,12 @@ func (m manifest) repoOf(path string) (found repo) {
 	}
 	return found
 }
+
+// The reasons for which a content that was saved is erased.
+const (
+	forgottenReason = "it was forgotten on request"
+	thinnedReason   = "it is large, and this version was dropped to make room"
+)
 
 // erase takes out the contents that gone accepts, and records why they are unknown now.
 func (m *manifest) erase(reason string, gone func(file) bool) (erased bool) {
@@ -308,7 +316,12 @@ func (o opened) rewrite(state *State, change func(*manifest) bool) error {
 	}
 	batch := o.db.NewBatch()
 	defer batch.Discard()
-	return o.commit(batch, state, m)
+	rewritten := *state // whose new objects count only once its ref names them
+	if err := o.commit(batch, &rewritten, m); err != nil {
+		return err
+	}
+	*state = rewritten
+	return nil
 }
 
 func (m manifest) digest() string {

@@ -41,6 +41,8 @@ type Plan struct {
 	blocked bool
 	// lacking is set if something that the state left out has changed or gone since.
 	lacking bool
+	// unsaved are the paths that the state left out, at, above or under the named ones.
+	unsaved []string
 }
 
 // Empty reports whether the plan has nothing to do.
@@ -50,7 +52,9 @@ func (p Plan) Empty() bool { return len(p.Changes)+len(p.Staged)+len(p.Refs) == 
 // program is using is left alone, unless it is among the named ones.
 func NewPlan(project string, wanted map[string]history.File, named []string) Plan {
 	changes, problems := writer.Prepare(wanted, named)
-	return Plan{Project: project, Changes: changes, Problems: problems, blocked: len(problems) > 0}
+	plan := Plan{Project: project, Changes: changes, Problems: problems, blocked: len(problems) > 0}
+	plan.Warnings = writer.Risks(changes, named)
+	return plan
 }
 
 // Options narrow a restore.
@@ -61,6 +65,9 @@ type Options struct {
 	FilesOnly bool
 	// Also is what some paths should hold, of which the state says nothing.
 	Also map[string]history.File
+
+	// unsaved are the paths that a newer state left out. Nothing there is deleted.
+	unsaved []string
 }
 
 // Plan compares a state with the present.
@@ -74,12 +81,19 @@ func (s Store) Plan(ctx context.Context, state State, options Options) (Plan, er
 }
 
 // Latest returns the newest state of a folder's project that differs from the
-// present, and the plan to put it back.
+// present, and the plan to put it back. A path in a project that is gone selects its states too.
+//
+// Past a state that left a named path out, it looks only for a content to put back, and deletes
+// nothing there. If it finds none, the plan is that state's, and says that the path was not saved.
 func (s Store) Latest(ctx context.Context, folder string, options Options) (State, Plan, error) {
-	states, damaged, err := s.States(ctx, folder)
+	all, damaged, err := s.States(ctx, "")
 	if err != nil {
 		return State{}, Plan{}, err
 	}
+	states := slices.Concat(OfProject(all, folder), ofGoneProjects(all, options.Paths...))
+	slices.SortStableFunc(states, func(a, b State) int { return b.Time.Compare(a.Time) })
+	var leftOutBy State
+	var leftOut Plan
 	o, tried, scans := s.open(), map[string]bool{}, map[string]scan.Tree{}
 	known := len(options.Paths) == 0
 	for _, state := range states {
@@ -90,7 +104,7 @@ func (s Store) Latest(ctx context.Context, folder string, options Options) (Stat
 		} else if err != nil {
 			return State{}, Plan{}, err
 		}
-		summary := m.summary(spell(options.Paths))
+		summary := m.summary(o.withTargets(m, spell(options.Paths)))
 		if tried[summary] || isAnotherProjects(ctx, state, m) {
 			continue
 		}
@@ -101,6 +115,14 @@ func (s Store) Latest(ctx context.Context, folder string, options Options) (Stat
 			return state, plan, err
 		}
 		known = known || len(plan.Problems) < len(options.Paths)
+		options.unsaved = slices.Compact(slices.Sorted(slices.Values(append(plan.unsaved, options.unsaved...))))
+		if leftOutBy.ID == "" && len(plan.unsaved) > 0 && len(plan.Problems) > 0 {
+			leftOutBy, leftOut = state, plan
+		}
+	}
+	if leftOutBy.ID != "" {
+		leftOut.warnOfDamage(o.dir, damaged)
+		return leftOutBy, leftOut, nil
 	}
 	var names []string
 	for _, path := range options.Paths {
@@ -157,6 +179,16 @@ func (m manifest) summary(paths []string) string {
 		}
 	}
 	return m.digest()
+}
+
+// withTargets adds to some paths what those that are symlinks lead to.
+func (o opened) withTargets(m manifest, paths []string) []string {
+	for _, path := range paths {
+		if target := o.leadsTo(m, path); target != "" {
+			paths = append(paths, target)
+		}
+	}
+	return paths
 }
 
 func spell(paths []string) (spelt []string) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -28,8 +27,10 @@ type planner struct {
 	named, selected []string
 	roots           []scan.Root
 	present         scan.Tree
-	wanted          map[string]history.File
-	plan            Plan
+	// reowned are the committed files and folders that have another owner now, if that can be put back.
+	reowned map[string]host.Stat
+	wanted  map[string]history.File
+	plan    Plan
 }
 
 // account says which paths a state speaks for.
@@ -75,6 +76,7 @@ func (a account) implies(name string) (inScope bool) {
 // plan uses and adds to scans, which has the present by the roots that were scanned.
 func (o opened) plan(ctx context.Context, state State, m manifest, options Options, scans map[string]scan.Tree) (Plan, error) {
 	p := planner{opened: o, manifest: m, account: m.account(), wanted: map[string]history.File{}}
+	p.plan.Project = state.Project
 	p.choose(options.Paths)
 	p.roots = p.findRoots()
 	key := fmt.Sprint(p.roots)
@@ -86,6 +88,7 @@ func (o opened) plan(ctx context.Context, state State, m manifest, options Optio
 		scans[key] = tree
 	}
 	p.present = scans[key]
+	p.reowned = p.findReowned()
 	p.wantImplied(ctx)
 	p.wantListed()
 	for name, file := range options.Also {
@@ -94,14 +97,17 @@ func (o opened) plan(ctx context.Context, state State, m manifest, options Optio
 		}
 	}
 	p.reportOutside()
+	p.keepUnsaved(options.unsaved)
 	if !p.thorough || p.somethingIsGone() {
 		p.keepOlderFiles(state)
 	}
 	p.wantFolders()
+	p.wantOwnedFolders()
 	p.reportUnknown()
 
 	files := NewPlan(state.Project, p.wanted, p.named)
-	p.plan.Project, p.plan.Changes, p.plan.blocked = state.Project, files.Changes, files.blocked
+	p.plan.Changes, p.plan.blocked = files.Changes, files.blocked
+	p.plan.Warnings = append(p.plan.Warnings, files.Warnings...)
 	p.plan.Problems = append(p.plan.Problems, files.Problems...)
 	p.warnOfChanges()
 	for _, r := range p.Repos {
@@ -109,14 +115,6 @@ func (o opened) plan(ctx context.Context, state State, m manifest, options Optio
 	}
 	p.plan.again = func(ctx context.Context) (Plan, error) { return o.plan(ctx, state, m, options, map[string]scan.Tree{}) }
 	return p.plan, ctx.Err()
-}
-
-func (p *planner) problem(name, reason string) {
-	p.plan.Problems = append(p.plan.Problems, history.Problem{Path: name, Reason: reason})
-}
-
-func (p *planner) warn(name, reason string) {
-	p.plan.Warnings = append(p.plan.Warnings, history.Problem{Path: name, Reason: reason})
 }
 
 // choose takes the user's paths, in the spelling that the disk or else the state has for them.
@@ -129,9 +127,34 @@ func (p *planner) choose(paths []string) {
 				}
 			}
 		}
-		p.named = append(p.named, name)
+		_, listed := p.listed[name]
+		target := p.leadsTo(p.manifest, name)
+		if target != "" {
+			p.named = append(p.named, target)
+			p.selected = append(append(p.selected, target), writer.Companions(target)...)
+		}
+		if target == "" || listed {
+			p.named = append(p.named, name)
+		}
 		p.selected = append(append(p.selected, name), writer.Companions(name)...)
 	}
+}
+
+// leadsTo is what a symlink led to then, or else leads to now, if a state lists that or something under it.
+func (o opened) leadsTo(m manifest, link string) string {
+	target := onDisk(link)
+	if at := slices.IndexFunc(m.Files, func(f file) bool { return string(f.Path) == link }); at >= 0 {
+		if m.Files[at].entry().Mode != git.ModeSymlink {
+			return ""
+		}
+		text, _ := o.db.Read(m.Files[at].Blob) // the plan reports any damage
+		target = onDisk(pathname.From(path.Dir(link), string(text)))
+	}
+	isUnder := func(f file) bool { return pathname.Within(target, string(f.Path)) }
+	if pathname.Within(target, link) || !slices.ContainsFunc(m.Files, isUnder) {
+		return ""
+	}
+	return target
 }
 
 func (p *planner) selects(name string) bool { return len(p.named) == 0 || within(p.selected, name) }
@@ -155,11 +178,13 @@ func (p *planner) findRoots() (roots []scan.Root) {
 func (p *planner) wantListed() {
 	var names []string
 	fences, fenced := p.fences(), map[string]bool{}
-	for name := range p.listed {
+	for _, name := range slices.Sorted(maps.Keys(p.listed)) {
 		switch fence := fences(name); {
 		case !p.selects(name):
 		case fence != "":
 			fenced[fence] = true
+		case p.listed[name].Mentioned && !p.namesApart(name) && host.Exists(name):
+			p.warnOfMentioned(name)
 		default:
 			names = append(names, name)
 		}
@@ -176,6 +201,31 @@ func (p *planner) wantListed() {
 			p.problem(name, failures[i].Error())
 			p.plan.lacking = true
 		}
+	}
+}
+
+// namesApart reports whether the user has named a path other than by naming the whole project.
+func (p *planner) namesApart(name string) bool {
+	return slices.ContainsFunc(p.selected, func(selected string) bool {
+		return pathname.Within(selected, name) && !pathname.Within(selected, p.plan.Project)
+	})
+}
+
+// keepUnsaved spares the journals of a database that the state left out, and deletes
+// nothing at some paths that a newer state left out.
+func (p *planner) keepUnsaved(unsaved []string) {
+	for database := range p.outside {
+		for _, journal := range writer.Companions(database) {
+			delete(p.wanted, journal)
+		}
+	}
+	for name, file := range p.wanted {
+		if file.Kind == checkpoint.Absent && within(unsaved, name) {
+			delete(p.wanted, name)
+		}
+	}
+	for _, name := range unsaved {
+		p.outside[name] = true // nor are its folders removed
 	}
 }
 
@@ -241,9 +291,19 @@ func (p *planner) wantImplied(ctx context.Context) {
 			add(path, "")
 		}
 	}
+	for path, stat := range p.reowned {
+		if !stat.IsFolder() {
+			add(path, "")
+		}
+	}
+	for path, skip := range p.present.Skipped {
+		if skip.Kind == scan.Excluded && !skip.IsFolder() {
+			add(path, "")
+		}
+	}
 	for _, r := range append(slices.Clone(p.Repos), repo{}) {
 		if err := p.wantCommitted(ctx, r, byRepo[r.Dir]); err != nil {
-			p.problem(string(r.Dir), fmt.Sprintf("git no longer has commit %.12s there, so only the files that were uncommitted then can be put back", r.Head))
+			p.problem(string(r.Dir), whyNoCommit(ctx, r))
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(p.present.Repos)) {
@@ -275,177 +335,6 @@ func (p *planner) keepOlderFiles(state State) {
 		if wanted, ok := p.wanted[name]; ok && wanted.Kind == checkpoint.Absent && found.Exists && older {
 			delete(p.wanted, name)
 			p.warn(name, "it is older than the state, which does not have it, so it is left as it is")
-		}
-	}
-}
-
-// wantCommitted takes what a state's commit has at some paths, and wherever today's commit differs from it.
-func (p *planner) wantCommitted(ctx context.Context, r repo, names []string) error {
-	dir := git.Repo{Dir: string(r.Dir)}
-	today, scanned := p.present.Repos[dir.Dir]
-	if r.Dir != "" && !p.concerns(r) {
-		return nil
-	}
-	if r.Head != "" && !git.IsTop(dir.Dir) {
-		return git.ErrMissing
-	}
-	if scanned && today.Head != "" && today.Head != r.Head {
-		changed, err := dir.Diff(ctx, r.Head, today.Head)
-		if err != nil {
-			return err
-		}
-		names = slices.AppendSeq(names, maps.Keys(changed))
-	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		_, listed := p.listed[name]
-		return listed || !p.implies(name) || !p.selects(name) || p.repoOf(name).Dir != r.Dir ||
-			p.present.IsSkipped(name) || scanned && today.Index.LeavesOut(dir.Relative(name))
-	})
-	tree := git.Entries{}
-	if r.Head != "" && len(names) > 0 {
-		all, err := dir.Tree(ctx, r.Head, names...)
-		if err != nil {
-			return err
-		}
-		tree = all
-	}
-	committed := git.Entries{}
-	for _, name := range names {
-		if entry := tree[name]; entry.Blob() {
-			committed[name] = entry
-		} else if entry.ID == "" {
-			p.wanted[name] = history.File{}
-		}
-	}
-	files, problems := dir.Files(ctx, committed, r.Checkout || !p.thorough)
-	p.plan.Problems = append(p.plan.Problems, problems...)
-	for name, file := range files {
-		p.wanted[name] = p.withMode(name, file, today.Config)
-	}
-	return nil
-}
-
-// concerns reports whether a repository has any path that the state implies and the user has selected.
-func (p *planner) concerns(r repo) bool {
-	return slices.ContainsFunc(p.roots, func(root scan.Root) bool {
-		return pathname.Within(string(r.Dir), root.Path) || pathname.Within(root.Path, string(r.Dir))
-	})
-}
-
-// withMode adds to a committed file what the state knows of its mode and owner.
-func (p *planner) withMode(name string, file history.File, config git.Config) history.File {
-	now, _ := host.StatOf(name)
-	if unusual, ok := p.modes[name]; ok {
-		shape := p.shape(unusual)
-		file.Mode, file.KnownMode, file.Owner = shape.Mode, shape.KnownMode, shape.Owner
-	} else if now.Exists && config.NoModes {
-		file.KnownMode = 0
-	} else if p.thorough && !host.UsualMode(now.Mode, p.Saver.Umask) {
-		file.Mode, file.KnownMode = p.usualMode(file.Mode&0o100 != 0), history.WholeMode
-	}
-	return file
-}
-
-func (p *planner) usualMode(executable bool) fs.FileMode {
-	if executable {
-		return 0o777 &^ p.Saver.Umask
-	}
-	return 0o666 &^ p.Saver.Umask
-}
-
-// wantFolders puts back the modes of committed folders, and has the folders that came later removed if they end up empty.
-func (p *planner) wantFolders() {
-	want := func(folder string, file history.File) bool {
-		_, decided := p.wanted[folder]
-		if decided || p.scope[folder] || !p.implies(folder) || !p.selects(folder) {
-			return false
-		}
-		p.wanted[folder] = file
-		return true
-	}
-	for folder, f := range p.modes {
-		if f.mode().IsDir() && p.selects(folder) {
-			p.wanted[folder] = p.shape(f)
-		}
-	}
-	for _, name := range slices.Collect(maps.Keys(p.wanted)) {
-		for p.wanted[name].Kind == checkpoint.Absent && want(path.Dir(name), history.File{}) {
-			name = path.Dir(name)
-		}
-	}
-	if !p.thorough {
-		return
-	}
-	for folder := range p.present.Folders {
-		want(folder, history.File{})
-	}
-	for folder, stat := range p.present.Modes {
-		if stat.IsFolder() && !host.UsualMode(stat.Mode, p.Saver.Umask) && repoTop(folder) == string(p.repoOf(folder).Dir) {
-			want(folder, history.File{Kind: checkpoint.Folder, Mode: p.usualMode(true), KnownMode: history.WholeMode})
-		}
-	}
-}
-
-var kindWords = map[scan.Kind]string{
-	scan.Cache:         "it is a cache or installed dependencies",
-	scan.Output:        "git ignores it, and it is named like build output",
-	scan.Excluded:      "your patterns exclude it",
-	scan.OtherWorktree: "it is another worktree",
-	scan.Closed:        "it is Claude Code's or prewind's own folder",
-	overBudget:         "it was past the budget for build output",
-	"":                 "it is named like build output",
-}
-
-// reportOutside says what the state left out, unless that is a file which has not changed since.
-func (p *planner) reportOutside() {
-	for _, o := range p.Outside {
-		name := string(o.Path)
-		namedInside := slices.ContainsFunc(p.named, func(n string) bool {
-			_, listed := p.listed[n]
-			return pathname.Within(name, n) && (!listed || n == name)
-		})
-		now, err := host.StatOf(name)
-		changed := !now.Exists && err == nil || stampOf(now) != o.Stamp
-		switch {
-		case !p.selects(name) && !namedInside:
-		case o.Reason != "" && (changed || o.Stamp == ""):
-			p.problem(name, "it was not saved: "+o.Reason)
-			p.plan.lacking = p.plan.lacking || o.Stamp != "" || !now.Exists
-		case o.Reason == "" && namedInside:
-			p.problem(name, "it was not saved: "+kindWords[o.Kind])
-		case o.Reason == "" && !now.Exists:
-			p.warn(name, "it is gone, and was not saved: "+kindWords[o.Kind])
-			p.plan.lacking = p.plan.lacking || o.Kind == overBudget || slices.Contains(p.Scope, o.Path)
-		case o.Kind != scan.Closed:
-			p.plan.Skipped = append(p.plan.Skipped, name)
-		}
-	}
-}
-
-// reportUnknown finds the named paths of which neither the state nor the disk has anything to say.
-func (p *planner) reportUnknown() {
-	for _, name := range p.named {
-		known := p.implies(name) && host.Exists(name)
-		for other := range p.wanted {
-			known = known || pathname.Within(name, other)
-		}
-		reported := slices.ContainsFunc(p.plan.Problems, func(problem history.Problem) bool {
-			return pathname.Within(problem.Path, name) || pathname.Within(name, problem.Path)
-		})
-		if !known && !reported {
-			p.problem(name, "this state knows nothing of it: check its spelling")
-		}
-	}
-}
-
-// warnOfChanges names the files that are put back from a doubtful copy, or over newer work.
-func (p *planner) warnOfChanges() {
-	for _, c := range p.plan.Changes {
-		switch f := p.listed[c.Path]; {
-		case f.Torn:
-			p.warn(c.Path, "a program was writing to it while it was saved, so the copy may be inconsistent")
-		case f.After != "" && c.From.HasContent() && c.From.ID != f.After:
-			p.warn(c.Path, "it has changed again since that restore, and those changes go too")
 		}
 	}
 }

@@ -2,11 +2,13 @@ package gitfloor
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/text/encoding/unicode"
@@ -67,26 +69,41 @@ func IgnoreFiles(project string) []string {
 	return []string{path.Join(host.ConfigFolder(), "prewind", "ignore"), path.Join(project, IgnoreFile)}
 }
 
-func readPatterns(project string) (patterns ignore.Patterns) {
+// readPatterns returns the text of a project's patterns, whatever encoding and line ends its files have.
+func readPatterns(project string) string {
+	var texts []string
 	for _, file := range IgnoreFiles(project) {
 		data, _ := host.ReadFile(host.Native(file), 1<<20) // without it, nothing is left out
 		text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-		patterns = append(patterns, ignore.Parse(string(text))...)
+		texts = append(texts, strings.ReplaceAll(string(text), "\r", "\n"))
 	}
-	return patterns
+	return strings.Join(texts, "\n")
+}
+
+// includesAnywhere reports whether one of some patterns takes paths in at any depth, as "!*.csv" does.
+func includesAnywhere(patterns string) bool {
+	for line := range strings.Lines(patterns) {
+		pattern, includes := strings.CutPrefix(strings.TrimRight(line, "/ \n"), "!")
+		if includes && (!strings.Contains(pattern, "/") || strings.HasPrefix(pattern, "**/")) {
+			return true
+		}
+	}
+	return false
 }
 
 // scanner returns one for a project, which keeps out of all that is not the user's work.
 func (o opened) scanner(project string) scan.Scanner {
 	const walked = 5 // times as many files as are saved, so that there are some to choose among
+	patterns := readPatterns(project)
 	return scan.Scanner{
-		Closed:   []string{o.dir, onDisk(host.ClaudeFolder())},
-		Home:     onDisk(host.Home()),
-		Patterns: readPatterns(project),
-		Project:  project,
-		MaxFiles: walked * o.limits.StateFiles,
-		MaxSpare: walked * o.limits.SpareFiles,
-		Memory:   scan.NewMemory(o.db, project),
+		Closed:       []string{o.dir, onDisk(host.ClaudeFolder())},
+		Home:         onDisk(host.Home()),
+		Patterns:     ignore.Parse(patterns),
+		SearchOutput: includesAnywhere(patterns),
+		Project:      project,
+		MaxFiles:     walked * o.limits.StateFiles,
+		MaxSpare:     walked * o.limits.SpareFiles,
+		Memory:       scan.NewMemory(o.db, project),
 	}
 }
 
@@ -113,9 +130,12 @@ func markOf(project string) (m mark) {
 	return m
 }
 
-// ofProject keeps the states of a folder's project, under the path that it has now.
+// OfProject keeps the states of a folder's project, under the path that it has now.
 // Outside a repository, that is the nearest folder at or above it that has any.
-func ofProject(states []State, folder string) []State {
+func OfProject(states []State, folder string) []State {
+	if gone := ofGoneProjects(states, folder); len(gone) > 0 {
+		return gone
+	}
 	wide := findWide()
 	for project := Project(folder); ; project = path.Dir(project) {
 		found := savedIn(states, project)
@@ -123,6 +143,30 @@ func ofProject(states []State, folder string) []State {
 			return found
 		}
 	}
+}
+
+// ofGoneProjects keeps the states of the projects around some paths whose folders are no longer there.
+func ofGoneProjects(states []State, paths ...string) (found []State) {
+	paths = spell(slices.DeleteFunc(slices.Clone(paths), host.Exists))
+	for _, state := range states {
+		inside := slices.ContainsFunc(paths, func(path string) bool { return pathname.Within(state.Project, path) })
+		if inside && !host.Exists(state.Project) {
+			found = append(found, state)
+		}
+	}
+	return found
+}
+
+// ProjectsInside lists the projects under a folder that have states, whether or not they are still there.
+func (s Store) ProjectsInside(ctx context.Context, folder string) (projects []string, err error) {
+	states, _, err := s.States(ctx, "")
+	folder = onDisk(folder)
+	for _, state := range states {
+		if state.Project != folder && pathname.Within(folder, state.Project) {
+			projects = append(projects, state.Project)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(projects))), err
 }
 
 func savedIn(states []State, project string) (found []State) {

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"time"
+
+	"github.com/prewind/prewind/internal/host"
 )
 
 // Pruned is what Prune did, and found.
@@ -16,6 +19,8 @@ type Pruned struct {
 	States, Versions int
 	// Damaged are the ids of the states that cannot be read, or that have lost a file.
 	Damaged []string
+	// Full is set if the store's disk still has no room.
+	Full bool
 }
 
 // keptStates is how many of a project's newest states are never deleted for size.
@@ -24,35 +29,59 @@ const keptStates = 3
 // Prune deletes the states that are past the age limit, and thins the old versions
 // of large files. If the store is still past its size, the projects that take more
 // than their share lose more such versions, and then their oldest states.
-func (s Store) Prune(ctx context.Context) (pruned Pruned, err error) {
-	o := s.open()
+// It also reads through each object that is new since the last time, to find damage.
+func (s Store) Prune(ctx context.Context) (Pruned, error) { return s.open().prune(ctx, math.MaxInt64) }
+
+// prune verifies up to some bytes of objects.
+func (o opened) prune(ctx context.Context, verified int64) (pruned Pruned, err error) {
 	if !o.exists() {
 		return pruned, nil
 	}
-	err = o.db.Alone(ctx, func() error {
-		states, _, err := o.list(ctx)
+	err = o.db.Alone(ctx, func() (err error) {
+		pruned, err = o.shrink(ctx)
+		if host.IsFull(err) { // thinning has to write, and the sweep may have made room for that
+			dropped := pruned.States
+			pruned, err = o.shrink(ctx)
+			pruned.States += dropped
+		}
 		if err != nil {
 			return err
 		}
-		p := pruning{census: o.newCensus(), projects: map[string][]State{}}
-		for _, state := range states {
-			if time.Since(state.Time) > o.limits.Age {
-				p.dropped = append(p.dropped, state.ref)
-			} else {
-				p.projects[state.Project] = append(p.projects[state.Project], state)
-			}
+		if unsound := o.db.Verify(ctx, verified); len(unsound) > 0 {
+			pruned.Damaged, err = o.sweep(ctx, nil, unsound...)
 		}
-		crowdedOut := p.fit(ctx)
-		// What was not thinned as planned would make too many states seem to be in the way.
-		if p.failure == nil && ctx.Err() == nil {
-			p.dropped = append(p.dropped, crowdedOut...)
-		}
-		damaged, err := o.sweep(ctx, p.dropped)
-		pruned = Pruned{States: len(p.dropped), Versions: p.thinned, Damaged: damaged}
 		o.db.ExpireNotes(o.limits.Age)
-		return errors.Join(p.failure, err, o.db.WriteNote(grownNote, nil), o.db.WriteNote(prunedNote, []byte(prunedMark)))
+		noting := errors.Join(o.db.WriteNote(grownNote, nil), o.db.WriteNote(prunedNote, []byte(prunedMark)))
+		pruned.Full = host.IsFull(noting)
+		if pruned.Full {
+			return err
+		}
+		return errors.Join(err, noting)
 	})
-	return pruned, err
+	return pruned, o.explain(err)
+}
+
+// shrink thins and deletes what is past the limits. The caller is Alone.
+func (o opened) shrink(ctx context.Context) (Pruned, error) {
+	states, _, err := o.list(ctx)
+	if err != nil {
+		return Pruned{}, err
+	}
+	p := pruning{census: o.newCensus(), projects: map[string][]State{}}
+	for _, state := range states {
+		if time.Since(state.Time) > o.limits.Age {
+			p.dropped = append(p.dropped, state.ref)
+		} else {
+			p.projects[state.Project] = append(p.projects[state.Project], state)
+		}
+	}
+	crowdedOut := p.fit(ctx)
+	// What was not thinned as planned would make too many states seem to be in the way.
+	if p.failure == nil && ctx.Err() == nil {
+		p.dropped = append(p.dropped, crowdedOut...)
+	}
+	damaged, err := o.sweep(ctx, p.dropped)
+	return Pruned{States: len(p.dropped), Versions: p.thinned, Damaged: damaged}, errors.Join(p.failure, err)
 }
 
 // pruning is one call of Prune.
@@ -136,8 +165,9 @@ func (o opened) noteGrowth(bytes int64) {
 func (s Store) Grown() int64 { return int64(len(s.open().db.Note(grownNote))) << 20 }
 
 // PruneIfDue prunes, unless that was done within the last hour and little has been added since.
+// To stay quick, it leaves some of the search for damage to the next time.
 func (s Store) PruneIfDue(ctx context.Context) (Pruned, error) {
-	const every, growth = time.Hour, 64 << 20
+	const every, growth, verified = time.Hour, 64 << 20, 128 << 20
 	db := s.open().db
 	info, err := os.Stat(db.Path("notes", prunedNote))
 	// A time in the future comes from a clock that was wrong.
@@ -145,5 +175,5 @@ func (s Store) PruneIfDue(ctx context.Context) (Pruned, error) {
 	if recent && s.Grown() < growth && string(db.Note(prunedNote)) == prunedMark {
 		return Pruned{}, nil
 	}
-	return s.Prune(ctx)
+	return s.open().prune(ctx, verified)
 }

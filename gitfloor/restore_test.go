@@ -171,27 +171,44 @@ func TestABranchThatNoCommandThreatenedKeepsItsNewCommit(t *testing.T) {
 	assert.Equal(t, refs, s.sh("git for-each-ref"))
 }
 
+// holdOpen has another process keep the files of some redirections open until the test ends.
+func (s site) holdOpen(redirections string) {
+	server := exec.CommandContext(s.Context(), "sh", "-c", "exec "+redirections+"; echo ready; read line")
+	server.Dir = s.project
+	_, err := server.StdinPipe()
+	require.NoError(s, err)
+	output, err := server.StdoutPipe()
+	require.NoError(s, err)
+	require.NoError(s, server.Start())
+	s.Cleanup(func() { _ = server.Wait() }) // it has been killed
+	_, err = bufio.NewReader(output).ReadString('\n')
+	require.NoError(s, err)
+}
+
+func TestAFolderThatIsOneDatabaseIsLeftWhole(t *testing.T) {
+	for marker, open := range map[string]string{"LOCK": "LOCK", "lock": "lock", "MANIFEST": "log"} {
+		s := newSite(t, "echo 1 | tee code MANIFEST"+commitAll+"mkdir -p db/empty; echo 1 | tee db/1 db/log db/"+marker)
+		state := s.save()
+		s.sh("rm -r db/1 db/empty; mkdir db/new; echo 2 | tee code db/2")
+		s.holdOpen("3>>db/" + open + " 4>>MANIFEST")
+		plan := s.plan(state.ID)
+		require.Len(t, plan.Changes, 1, marker)
+		assert.Equal(t, s.project+"/code", plan.Changes[0].Path, "a repository's top is no database")
+	}
+}
+
 func TestADatabaseInUseIsLeftAloneUnlessNamed(t *testing.T) {
 	s := newSite(t, "echo 1 | tee app.db code")
 	state := s.save()
 	s.sh("echo 2 | tee app.db app.db-wal code")
-	server := exec.CommandContext(t.Context(), "sh", "-c", "exec 3>>app.db-wal; echo ready; read line")
-	server.Dir = s.project
-	stop, err := server.StdinPipe()
-	require.NoError(t, err)
-	output, err := server.StdoutPipe()
-	require.NoError(t, err)
-	require.NoError(t, server.Start())
-	_, err = bufio.NewReader(output).ReadString('\n')
-	require.NoError(t, err)
+	s.holdOpen("3>>app.db-wal")
 
 	plan := s.plan(state.ID)
 	assert.Equal(t, []string{s.project + "/app.db", s.project + "/app.db-wal"}, paths(plan.Problems))
 	require.Len(t, plan.Changes, 1)
+	assert.Equal(t, []string{s.project + "/app.db"}, paths(s.plan(state.ID, s.project+"/app.db").Warnings))
 	s.restore(state.ID, s.project+"/app.db")
 	assert.Equal(t, "app.db\ncode\n1\n", s.sh("ls; cat app.db"), "its journal goes with it")
-	require.NoError(t, stop.Close())
-	_ = server.Wait() // it fails at the end of its input
 }
 
 func TestModesAndEmptyFoldersComeBack(t *testing.T) {
@@ -265,7 +282,7 @@ func TestWhatWasMovedFromAnUnsavedPathIsNotDeleted(t *testing.T) {
 	s := newSite(t, outputs+"sleep 0.02")
 	state := s.save()
 	s.sh("sleep 0.02; mv out results; echo later > later")
-	s.restore(state.ID)
+	s.restoreLacking(state.ID, "out")
 	assert.FileExists(t, s.project+"/results/results.csv")
 	assert.NoFileExists(t, s.project+"/later")
 }
@@ -290,4 +307,102 @@ func TestWhatIsStagedAfterThePlanStays(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, problems, 1)
 	assert.Equal(t, "3\n", s.sh("git show :a"))
+}
+
+// restoreLacking restores a state that cannot put one path back.
+func (s site) restoreLacking(id, lacking string) {
+	plan := s.plan(id)
+	require.Equal(s, []string{s.project + "/" + lacking}, paths(plan.Problems))
+	plan.Problems = nil
+	s.apply(plan)
+}
+
+func TestWhatACommandOnlyMentionsIsNotRolledBack(t *testing.T) {
+	for _, tree := range []string{"../tree", "inner/tree"} {
+		s := newSite(t, "echo a > a"+commitAll+"git worktree add -q -b t "+tree)
+		s.sh("echo 1 | tee mine ../rc ../gone " + tree + "/wip")
+		s.sh("git -C " + tree + " add wip")
+		s.guard("source ../rc ../gone; (cd "+tree+" && npm test)", gitfloor.Save)
+		s.sh("rm mine ../gone; echo 2 | tee ../rc " + tree + "/wip " + tree + "/new; git -C " + tree + " add wip")
+		plan := s.latest()
+		assert.Len(t, plan.Warnings, 2)
+		assert.Empty(t, plan.Staged)
+		s.apply(plan)
+		assert.Equal(t, "1\n1\n2\n2\n2\n", s.sh("cat mine ../gone ../rc "+tree+"/wip "+tree+"/new"))
+		s.apply(s.latest(s.home + "/work/rc"))
+		assert.Equal(t, "1\n", s.sh("cat ../rc"))
+	}
+}
+
+func TestLatestNeverDeletesWhatANewerStateLeftOut(t *testing.T) {
+	s := newSite(t, "echo out/ > .gitignore"+commitAll)
+	s.save()
+	s.sh("mkdir out; echo 1 | tee out/saved out/unsaved")
+	s.guard("rm out/saved", gitfloor.Save)
+	s.guard("make", gitfloor.Save)
+	s.sh("echo 2 | tee out/saved out/unsaved")
+	plan := s.latest(s.project + "/out/unsaved")
+	assert.True(t, plan.Empty())
+	assert.Contains(t, fmt.Sprint(plan.Problems), "it was not saved")
+	s.apply(s.latest(s.project + "/out/saved"))
+	assert.Equal(t, "1\n2\n", s.sh("cat out/saved out/unsaved"))
+}
+
+func TestANamedSymlinkSelectsWhatItLeadsTo(t *testing.T) {
+	for _, then := range []string{"true", "rm .env"} {
+		s := newSite(t, "echo real > ../shared; ln -s ../shared .env")
+		s.guard("echo > .env", gitfloor.Save)
+		s.sh("echo > .env; " + then)
+		s.apply(s.latest(s.project + "/.env"))
+		assert.Equal(t, "real\n", s.sh("cat .env"))
+	}
+}
+
+func TestAProjectThatIsGoneIsFoundFromOutside(t *testing.T) {
+	s := newSite(t, "echo only > a")
+	s.save()
+	parent := s.at(s.home + "/work")
+	parent.sh("rm -r project")
+	projects, err := s.ProjectsInside(t.Context(), parent.project)
+	require.NoError(t, err)
+	assert.Equal(t, []string{s.project}, projects)
+	assert.Len(t, s.states(), 1)
+	parent.apply(parent.latest(s.project))
+	assert.Equal(t, "only\n", s.sh("cat a"))
+}
+
+func TestASubmoduleThatIsNotThere(t *testing.T) {
+	for command, advice := range map[string]string{
+		"git submodule deinit -f sub": "`git submodule update --init sub` first",
+		"git rm -qf sub":              "`git checkout HEAD -- .gitmodules sub && git submodule update --init sub` first",
+	} {
+		s := newSite(t, "(mkdir ../lib; cd ../lib; echo 1 | tee a b"+commitAll+")"+commitAll+`
+git -c protocol.file.allow=always submodule add -q "$PWD/../lib" sub; git commit -qm sub; echo wip > sub/a`)
+		state := s.guard(command, gitfloor.Save).State
+		s.sh(command)
+		assert.Regexp(t, "the repository is not there.*"+advice, fmt.Sprint(s.plan(state.ID).Problems))
+	}
+}
+
+func TestAnExcludedFileThatGitHasIsNamed(t *testing.T) {
+	s := newSite(t, "echo '*.pem' > .prewindignore; echo 1 | tee a.pem b.pem"+commitAll)
+	state := s.save()
+	s.sh("rm a.pem; echo 2 | tee b.pem new.pem")
+	plan := s.plan(state.ID)
+	assert.ElementsMatch(t, []string{s.project + "/a.pem", s.project + "/b.pem"}, paths(plan.Problems))
+	assert.True(t, plan.Empty())
+}
+
+func TestCommittedFilesGetTheirOwnersBack(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("only root may change an owner")
+	}
+	const listing = "find . -name .git -prune -o -exec ls -lnd {} + | awk '{print $1, $3, $4, $NF}' | sort"
+	for _, command := range []string{"chown 7 a", "chown -R 7:7 d", "chown -R 7 theirs", "chgrp -R 7 ."} {
+		s := newSite(t, "mkdir -p d/e theirs; echo 1 | tee a d/a d/e/a theirs/a"+commitAll+"chown -R 9 theirs")
+		before, state := s.sh(listing), s.guard(command, gitfloor.Save).State
+		s.sh(command)
+		s.restore(state.ID)
+		assert.Equal(t, before, s.sh(listing), command)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path"
 	"slices"
 	"sync"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/prewind/prewind/internal/objects"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
+	"github.com/prewind/prewind/internal/writer"
 )
 
 // Save saves all that git could not give back at and under some absolute paths,
@@ -66,6 +68,21 @@ type request struct {
 	// folders are recorded without what is in them.
 	folders []string
 	threats []guard.Threat
+	// changes reports whether a command is seen to change a path. It is needed only with spare roots.
+	changes func(string) bool
+}
+
+// addJournals adds those of each database that is named, without which its latest rows would be missing.
+func (r *request) addJournals() {
+	r.roots = slices.Clip(r.roots)
+	for _, root := range r.roots {
+		if !writer.IsDatabase(root.Path) {
+			continue
+		}
+		for _, journal := range writer.Companions(root.Path) {
+			r.roots = append(r.roots, scan.Root{Path: journal, Committed: true, Spare: root.Spare})
+		}
+	}
 }
 
 func (r *request) addProject(project string) {
@@ -91,7 +108,7 @@ func (o opened) add(ctx context.Context, state *State, work func(*saving) error)
 	if o.dir == "" {
 		return errNoDir
 	}
-	return o.db.Shared(ctx, func() error {
+	err := o.db.Shared(ctx, func() error {
 		s := &saving{opened: o, batch: o.db.NewBatch(), manifest: manifest{Saver: &saver{owner(host.Me()), host.Umask()}}}
 		defer s.batch.Discard()
 		if err := cmp.Or(work(s), ctx.Err()); err != nil {
@@ -103,6 +120,7 @@ func (o opened) add(ctx context.Context, state *State, work func(*saving) error)
 		o.noteGrowth(s.batch.Bytes)
 		return err
 	})
+	return o.explain(err)
 }
 
 // outcome is a state that was saved, with all that went into it.
@@ -113,6 +131,7 @@ type outcome struct {
 }
 
 func (o opened) save(ctx context.Context, label Label, r request) (outcome, error) {
+	r.addJournals()
 	var tree scan.Tree
 	state := newState(label)
 	scanner := o.scanner(label.Project)
@@ -138,6 +157,7 @@ func (o opened) save(ctx context.Context, label Label, r request) (outcome, erro
 		for _, dir := range slices.Sorted(maps.Keys(tree.Repos)) {
 			s.addRepo(dir, tree.Repos[dir])
 		}
+		s.markMentioned(r, tree)
 		for i, project := range r.projects {
 			for _, each := range refs[i] {
 				s.addRef(project, ref{Name: each.Name, Commit: each.Commit, Message: each.Message})
@@ -200,6 +220,36 @@ func (s *saving) addRest(r request, tree scan.Tree) {
 	slices.SortFunc(s.Files, byPath)
 	slices.SortFunc(s.Modes, byPath)
 	slices.SortFunc(s.Outside, func(a, b outside) int { return cmp.Compare(a.Path, b.Path) })
+}
+
+// markMentioned marks the files that are not the project's, and that a command only mentions.
+// Their staged versions are not recorded.
+func (s *saving) markMentioned(r request, tree scan.Tree) {
+	if !slices.ContainsFunc(r.roots, func(root scan.Root) bool { return root.Spare }) {
+		return
+	}
+	whole := map[string]bool{}
+	for _, root := range r.roots {
+		whole[root.Path] = whole[root.Path] || !root.Picky && !root.Spare
+	}
+	mentioned := func(f file) bool {
+		for at := string(f.Path); at != "/"; at = path.Dir(at) {
+			if whole[at] {
+				return false
+			}
+			if kind := tree.Skipped[at].Kind; kind == scan.OtherWorktree || kind == scan.Closed {
+				break
+			}
+		}
+		return !r.changes(string(f.Path))
+	}
+	for i, f := range s.Files {
+		s.Files[i].Mentioned = mentioned(f)
+	}
+	for i := range s.Repos {
+		s.Repos[i].Staged = slices.DeleteFunc(s.Repos[i].Staged, mentioned)
+	}
+	s.Modes = slices.DeleteFunc(s.Modes, mentioned)
 }
 
 // repo returns the manifest's entry for a repository, which it adds if need be.

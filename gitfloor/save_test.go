@@ -49,7 +49,7 @@ func TestPathsThatAnOpaqueCommandMentionsAreSaved(t *testing.T) {
 	s := newSite(t, "echo out/ > .gitignore"+commitAll+"mkdir out ../docs; echo mine | tee out/r.csv ../notes ../docs/a ../unnamed")
 	state := s.guard(`python3 -c "open('../notes', 'w')" --into=out/r.csv ../docs`, gitfloor.Save).State
 	assert.ElementsMatch(t, []string{s.home + "/work/notes", s.home + "/work/docs/a", "out/r.csv"}, s.saved(state))
-	s.sh("rm -r out ../notes; echo later > ../docs/b")
+	s.sh("rm out/r.csv ../notes; echo later > ../docs/b")
 	s.restore(state.ID)
 	assert.Equal(t, "mine\nmine\nlater\n", s.sh("cat out/r.csv ../notes ../docs/b"), "a folder that is only mentioned loses nothing")
 }
@@ -121,6 +121,8 @@ func TestOutputIsSavedWhenItIsNamed(t *testing.T) {
 		"find . -name '*.csv' -delete": {"out/results.csv"},
 		"git clean -fd":                nil,
 		"git clean -fdx":               {"out/results.csv", "out/run/notes.md", "x.log"},
+		"git stash -a":                 {"out/results.csv", "out/run/notes.md", "x.log"},
+		"git stash -u":                 nil,
 		"rm node_modules/a/i.js":       {"node_modules/a/i.js"},
 	} {
 		decision := s.guard(command, gitfloor.Save)
@@ -135,13 +137,15 @@ func TestARestoreSaysWhatWasSkipped(t *testing.T) {
 	s := newSite(t, outputs+"head -c 2000 /dev/zero > out/big")
 	s.Limits.SpareBytes = 1000
 	decision := s.guard("rm -rf out node_modules; make", gitfloor.Save)
-	require.Empty(t, decision.Unsaved)
+	assert.Equal(t, []string{s.project + "/out/big"}, paths(decision.Unsaved))
+	assert.Empty(t, decision.Doomed)
 	s.sh("rm -rf out node_modules")
 	plan := s.latest()
-	assert.Regexp(t, `node_modules it is gone, and was not saved.*out/big it is gone, and was not saved: it was past the budget`, fmt.Sprint(plan.Warnings))
+	assert.Regexp(t, `node_modules it is gone, and was not saved`, fmt.Sprint(plan.Warnings))
+	assert.Regexp(t, `out/big it is gone, and was not saved: it was past the budget`, fmt.Sprint(plan.Problems))
 	assert.Equal(t, []string{s.project + "/target", s.project + "/x.log"}, plan.Skipped)
 	assert.Contains(t, fmt.Sprint(s.plan(decision.State.ID, s.project+"/node_modules/a").Problems), "it was not saved")
-	s.apply(plan)
+	s.restoreLacking(decision.State.ID, "out/big")
 	assert.Equal(t, "mine\n", s.sh("cat out/results.csv"))
 }
 
@@ -164,10 +168,14 @@ func TestAtALimitHandMadeFilesGoFirst(t *testing.T) {
 
 func TestOnlyWhatACommandNamesIsAskedAbout(t *testing.T) {
 	s := newSite(t, "echo big > .gitignore"+commitAll+"head -c 5000 /dev/zero > big")
+	s.sh("mkdir ../with ../without; touch ../with/big ../without/other")
 	s.Limits.FileBytes = 1000
 	for command, doomed := range map[string]bool{
 		"make": false, "python3 train.py big": false, "git reset --hard": false, "git clean -fd": false, "git pull": false,
 		`find . -path "*/__pycache__/*" -delete`: false, "find . -type f -not -path './.git/*' -mtime +9 -delete": false,
+		"mv big b": false, "mv big b; mv b c": false, "mv big b; mv b c; rm c": true, "mv big b; echo > b": true,
+		"rsync -a ../without/ .": false, "cp -R ../with/. .": true,
+		"git stash -a": false, "git stash -a; git stash drop": true,
 		"rm big": true, "make; rm b*": true, "echo > big": true, "git clean -fdx": true,
 	} {
 		decision := s.guard(command, gitfloor.Save)
@@ -257,4 +265,19 @@ func TestManyFilesPastALimitInsideANamedFolder(t *testing.T) {
 func TestAFileThatOnlyTheIndexLacksIsNotAbsent(t *testing.T) {
 	s := newSite(t, "mkdir ../other; cd ../other; echo 1 > p.go"+commitAll+"git rm -q --cached p.go; echo mine > p.go")
 	assert.Empty(t, s.plan(s.guard("git -C ../other restore '*.go'", gitfloor.Save).State.ID).Changes)
+}
+
+func TestAnIncludeWithNoFolderReachesIntoOutput(t *testing.T) {
+	s := newSite(t, outputs+"echo 1 | tee out/run/deep.csv node_modules/a/b.csv target/c.csv key.pem")
+	scratch.Write(t, s.project+"/.prewindignore", "*.pem\r!*.csv\r")
+	assert.Equal(t, []string{".prewindignore", "out/results.csv", "out/run/deep.csv"}, s.saved(new(s.save())))
+}
+
+func TestANamedDatabaseIsSavedWithItsJournals(t *testing.T) {
+	s := newSite(t, "head -c 4096 /dev/zero > app.db; echo rows > app.db-wal")
+	for _, state := range []gitfloor.State{s.save(s.project + "/app.db"), *s.guard("rm app.db", gitfloor.Save).State} {
+		s.sh("rm app.db app.db-wal; echo stale > app.db-journal")
+		s.restore(state.ID)
+		assert.Equal(t, "app.db\napp.db-wal\n", s.sh("ls"))
+	}
 }

@@ -191,7 +191,7 @@ func (o opened) list(ctx context.Context) (states []State, damaged []string, err
 func (s Store) States(ctx context.Context, folder string) (states []State, damaged []string, err error) {
 	states, damaged, err = s.open().list(ctx)
 	if folder != "" {
-		states = ofProject(states, folder)
+		states = OfProject(states, folder)
 	}
 	return states, damaged, err
 }
@@ -204,7 +204,7 @@ func (s Store) Find(ctx context.Context, folder, id string) (State, error) {
 		return State{}, err
 	}
 	var found []State
-	for _, state := range slices.Concat(ofProject(all, folder), all) {
+	for _, state := range slices.Concat(OfProject(all, folder), all) {
 		if id != "" && strings.HasPrefix(state.ID, id) {
 			found = append(found, state)
 		}

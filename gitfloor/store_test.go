@@ -5,7 +5,9 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -211,6 +213,7 @@ func TestForgetReallyErases(t *testing.T) {
 
 	s.sh("rm drafts/raw")
 	plan := s.plan(state.ID)
+	assert.Contains(t, fmt.Sprint(plan.Problems), ".env it is no longer saved")
 	require.Len(t, plan.Changes, 1, "the rest is kept, and a forgotten file is not taken for absent")
 	assert.Equal(t, s.project+"/drafts/raw", plan.Changes[0].Path)
 }
@@ -228,7 +231,10 @@ func TestForgetSaysWhereTheTextRemains(t *testing.T) {
 
 func TestNoPasswordIsStored(t *testing.T) {
 	s := newSite(t, "echo 1 > a")
-	for _, command := range []string{"mysql -uroot -phunter2 app", "redis-cli -a hunter2 flushall", "vault login hunter2", "rm a; ./x hunter2"} {
+	for _, command := range []string{
+		"zip -P hunter2 a.zip a", "cd ..; zip -r --password hunter2 a.zip project", "cp --key hunter2 a ..",
+		"mysql -uroot -phunter2 app", "redis-cli -a hunter2 flushall", "vault login hunter2", "rm a; ./x hunter2",
+	} {
 		s.guard(command, gitfloor.Save)
 	}
 	assert.NotContains(t, s.everything(), "hunter2")
@@ -346,4 +352,58 @@ git checkout -qb side; echo 2 > b; git commit -qam side; git checkout -q main; (
 		require.NoError(t, err)
 		assert.Len(t, planned.Refs, refs, name)
 	}
+}
+
+func TestTheFirstReleasesStatesLeaveFilteredFiles(t *testing.T) {
+	s := newSite(t, `git init -q; git config filter.f.clean 'grep -v OUT'; echo '* filter=f' > .gitattributes
+printf 'code\nOUT\n' | tee same touched edited; touch -t 202001010000 *`+commitAll)
+	head := strings.TrimSpace(s.sh("git rev-parse HEAD"))
+	s.save()
+	s.first("old", fmt.Sprintf(`"occasion":"prompt","project":%q`, s.project),
+		fmt.Sprintf(`"scope":[%q],"repos":[{"dir":%[1]q,"head":%q}]`, s.project, head))
+	s.sh("touch touched; echo more >> edited")
+	s.restore("old")
+	assert.Equal(t, "code\nOUT\ncode\nOUT\ncode\n", s.sh("cat same touched edited"))
+}
+
+func TestPruneFindsAnObjectThatIsCutShort(t *testing.T) {
+	s := newSite(t, "head -c 300000 /dev/urandom > a")
+	state := s.save()
+	require.Zero(t, s.prune())
+	s.cut("floor/"+state.ID+":files"+s.project+"/a", 200000)
+	for range 2 {
+		assert.Equal(t, []string{state.ID}, s.prune().Damaged)
+	}
+}
+
+func TestForgetLooksIntoSavedRepositories(t *testing.T) {
+	for then, remains := range map[string]bool{
+		"true": false, "git gc -q": true, "echo K=2 > key; git commit -qam 2": true,
+	} {
+		s := newSite(t, "true"+commitAll+"mkdir in; cd in; echo K=1 > key"+commitAll+then)
+		object := strings.TrimSpace(s.sh("git hash-object in/key"))
+		state := s.guard("rm -rf in", gitfloor.Save).State
+		forgotten, err := s.Forget(t.Context(), s.project+"/in/key")
+		require.NoError(t, err)
+		assert.NotContains(t, fmt.Sprint(s.saved(state)), object[2:])
+		assert.Equal(t, remains, slices.Contains(forgotten.Remains, s.project+"/in/.git"), then)
+	}
+}
+
+func TestAFullDisk(t *testing.T) {
+	s := newSite(t, "mkdir ../../floor; echo 1 | tee gone changed; head -c 1000000 /dev/urandom > large")
+	if exec.CommandContext(t.Context(), "mount", "-t", "tmpfs", "-o", "size=2m", "t", s.Dir).Run() != nil {
+		t.Skip("no small disk can be mounted")
+	}
+	defer s.sh("umount " + s.Dir)
+	state := s.save()
+	s.sh("rm gone; echo 2 > changed; cat /dev/zero > ../../floor/fill 2>/dev/null || true")
+	_, _, err := s.Apply(t.Context(), s.plan(state.ID), "")
+	require.ErrorIs(t, err, gitfloor.ErrFull)
+	assert.Empty(t, s.restore(state.ID, s.project+"/gone"), "it cannot be undone")
+	assert.Equal(t, "changed\ngone\nlarge\n", s.sh("ls -A"))
+	assert.Empty(t, s.prune().Damaged)
+	_, err = s.Forget(t.Context(), s.project+"/large")
+	require.NoError(t, err)
+	assert.Zero(t, s.prune())
 }

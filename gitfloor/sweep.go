@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/objects"
 	"github.com/prewind/prewind/internal/writer"
 )
@@ -70,8 +71,9 @@ func (m *marking) markTree(tree string) flaw {
 }
 
 // sweep deletes some states, and then all that no state needs. It returns the ids
-// of the states that cannot be read, or have lost a file. The caller is Alone.
-func (o opened) sweep(ctx context.Context, dropped []string) (damaged []string, err error) {
+// of the states that cannot be read, or have lost a file, or have one of the unsound
+// objects. The caller is Alone.
+func (o opened) sweep(ctx context.Context, dropped []string, unsound ...string) (damaged []string, err error) {
 	writer.Clean(o.db)
 	if err := o.db.DeleteRefs(dropped...); err != nil {
 		return nil, err
@@ -81,6 +83,9 @@ func (o opened) sweep(ctx context.Context, dropped []string) (damaged []string, 
 		return nil, err
 	}
 	m := o.newMarking()
+	for _, id := range unsound {
+		m.flaws[id] = lostFile
+	}
 	for _, state := range states {
 		flawed, err := m.markState(state)
 		if err != nil {
@@ -103,7 +108,7 @@ func (o opened) sweep(ctx context.Context, dropped []string) (damaged []string, 
 func (m *marking) markState(state State) (flawed bool, err error) {
 	if state.unscrubbed || m.markTree(state.tree)&lostTree != 0 {
 		err := m.rewrite(&state, func(*manifest) bool { return true })
-		if err != nil && !errors.Is(err, objects.ErrDamaged) {
+		if err != nil && !errors.Is(err, objects.ErrDamaged) && !host.IsFull(err) {
 			return false, err
 		}
 	}

@@ -149,7 +149,7 @@ func (p *pruning) thin(ctx context.Context, states []State, versions int, bytes 
 			continue
 		}
 		err := p.rewrite(&states[i], func(m *manifest) bool {
-			return m.erase("it is large, and this version was dropped to make room", func(f file) bool { return gone[largeVersion{string(f.Path), f.Blob}] })
+			return m.erase(thinnedReason, func(f file) bool { return gone[largeVersion{string(f.Path), f.Blob}] })
 		})
 		if err != nil && !errors.Is(err, objects.ErrDamaged) {
 			p.failure = err

@@ -69,7 +69,11 @@ func (a *app) printChanges(plan gitfloor.Plan, folder string) {
 	}
 	if plan.Empty() && len(plan.Problems) == 0 {
 		a.out.Blank()
-		a.out.Line(term.Plain, "There is nothing to change.")
+		if len(plan.Warnings) > 0 {
+			a.out.Line(term.Plain, "This puts nothing back.")
+		} else {
+			a.out.Line(term.Plain, "There is nothing to change.")
+		}
 	}
 }
 
@@ -173,10 +177,16 @@ func (a *app) apply(ctx context.Context, p place, plan gitfloor.Plan, note strin
 	progress := term.StartProgress(os.Stderr, "Restoring")
 	undo, problems, err := p.Apply(ctx, plan, note)
 	progress.Done()
+	irreversible := undo.ID == "" && len(undo.Unsaved) > 0
+	if irreversible {
+		wayBack = func(gitfloor.State) string {
+			return "This replaced nothing, but cannot be undone, since " + undo.Unsaved[0].Reason
+		}
+	}
 	switch {
 	case err != nil:
 		return err
-	case undo.ID == "":
+	case undo.ID == "" && !irreversible:
 		a.out.Line(term.Bad, "Nothing was changed.")
 	case len(problems)+len(plan.Problems) == 0:
 		a.out.Line(term.Good, "Done. %s", wayBack(undo))

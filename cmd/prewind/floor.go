@@ -13,6 +13,7 @@ import (
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 )
 
@@ -47,7 +48,7 @@ func (p place) plan(ctx context.Context, arguments []string) (gitfloor.State, gi
 	options := gitfloor.Options{Paths: p.absolute(arguments[1:])}
 	if arguments[0] == "latest" {
 		state, plan, err := p.Latest(ctx, p.folder, options)
-		if newer, _, _ := p.States(ctx, p.folder); err == nil && len(newer) > 0 && newer[0].ID != state.ID {
+		if newer, _, _ := p.States(ctx, p.folder); err == nil && len(newer) > 0 && newer[0].Time.After(state.Time) {
 			warn("the newest saved state, " + newer[0].ID + ", would change nothing, so `latest` is an older one")
 		}
 		return state, plan, err
@@ -81,7 +82,7 @@ func (a *app) floor() *cobra.Command {
 		return command
 	}
 	add("save [PATH...]", "Save some paths, or all uncommitted work, now", "save notes.md", needs(0, -1), a.floorSave)
-	a.withJSON(add("list", "List this project's saved states, newest first", "list", needs(0, 0), a.floorList))
+	a.withJSON(add("list [FOLDER]", "List a project's saved states, newest first", "list", needs(0, 1), a.floorList))
 	add("diff ID|latest [PATH...]", "Show what restoring a saved state would change", "diff latest", needs(1, -1), a.floorDiff)
 	a.withPlan(add("restore ID|latest [PATH...]", "Put saved files, staged versions and refs back", "restore latest --yes", needs(1, -1), a.floorRestore))
 	add("prune", "Delete the states that are past the limits of age and size", "prune", needs(0, 0), a.floorPrune)
@@ -102,7 +103,15 @@ func (a *app) floorSave(ctx context.Context, p place, arguments []string) error 
 	if err != nil {
 		return err
 	}
-	a.out.Line(term.Good, "Saved %s as %s. To put that back: prewind floor restore %s", term.Count(state.Files(), "file"), state.ID, state.ID)
+	switch {
+	case state.Files() > 0:
+		count := term.Count(state.Files(), "file")
+		a.out.Line(term.Good, "Saved %s as %s. To put that back: prewind floor restore %[2]s", count, state.ID)
+	case len(state.Unsaved) > 0:
+		a.out.Line(term.Bad, "No file was saved.")
+	default:
+		a.out.Line(term.Plain, "There was no uncommitted file to save. State %s records that.", state.ID)
+	}
 	a.printProblems(term.Bad, "NOT saved:", state.Unsaved, p.folder)
 	a.printSkipped("Left out, as caches, build output, other worktrees or by your patterns:", state.Skipped, p.folder)
 	if len(state.Unsaved) > 0 {
@@ -119,8 +128,9 @@ type stateJSON struct {
 	Files int `json:"files"`
 }
 
-func (a *app) floorList(ctx context.Context, p place, _ []string) error {
-	states, damaged, err := p.States(ctx, p.folder)
+func (a *app) floorList(ctx context.Context, p place, arguments []string) error {
+	folder := append(p.absolute(arguments), p.folder)[0]
+	states, damaged, err := p.States(ctx, folder)
 	if err != nil {
 		return err
 	}
@@ -138,10 +148,34 @@ func (a *app) floorList(ctx context.Context, p place, _ []string) error {
 	case a.json:
 		return printJSON(document)
 	case len(states) == 0:
-		a.out.Line(term.Plain, "Nothing is saved for %s. `prewind install` starts saving.", pathname.Display(gitfloor.Project(p.folder)))
+		return a.printNoStates(ctx, p, folder)
 	default:
 		a.out.Table(term.Plain, rows)
 	}
+	return nil
+}
+
+// printNoStates points to the projects inside a folder that has no states of its own.
+func (a *app) printNoStates(ctx context.Context, p place, folder string) error {
+	projects, err := p.ProjectsInside(ctx, folder)
+	if err != nil {
+		return err
+	}
+	shown := pathname.Display(gitfloor.Project(folder))
+	if len(projects) == 0 {
+		a.out.Line(term.Plain, "Nothing is saved for %s. `prewind install` starts saving.", shown)
+		return nil
+	}
+	var rows [][]string
+	for _, project := range projects {
+		name := pathname.Relative(p.folder, project)
+		advice := "prewind floor list " + shellword.Path(name)
+		if !host.Exists(project) {
+			advice = "it is gone: prewind floor restore latest " + shellword.Path(name)
+		}
+		rows = append(rows, []string{name, advice})
+	}
+	a.section(term.Plain, shown+" has no states of its own, but these projects inside it have:", rows)
 	return nil
 }
 
@@ -192,6 +226,9 @@ func (a *app) floorPrune(ctx context.Context, p place, _ []string) error {
 	pruned, err := p.Prune(ctx)
 	progress.Done()
 	warnOfDamage(pruned.Damaged)
+	if pruned.Full {
+		warn("the store's disk is still full: free some room there, or run `prewind floor forget LARGE-FILE`")
+	}
 	if err == nil {
 		a.out.Line(term.Plain, "Deleted %s, and %s of large files. The store takes %.1f MiB.",
 			term.Count(pruned.States, "state"), term.Count(pruned.Versions, "old version"), float64(p.Size())/(1<<20))

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
+	"slices"
 
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
@@ -19,7 +21,7 @@ func (a *app) floorForget(ctx context.Context, p place, arguments []string) erro
 		planned, err := p.PlanForget(ctx, name)
 		if err != nil {
 			return err
-		} else if planned.Versions+len(planned.Refs) == 0 {
+		} else if planned.Versions+len(planned.Refs)+len(planned.Remains) == 0 {
 			return fmt.Errorf("nothing is saved of %s: check its spelling", pathname.Display(name))
 		}
 		costly = a.printCost(planned, p.folder) || costly
@@ -69,7 +71,11 @@ func (a *app) printForgotten(f gitfloor.Forgetting, name, folder string) bool {
 		for _, other := range f.Remains {
 			rows = append(rows, []string{"prewind floor forget " + shellword.Path(pathname.Relative(folder, other))})
 		}
-		a.section(term.Bad, "The saved versions of "+shown+" are gone, but its text is STILL inside other saved files. To take those too:", rows)
+		where := "its text is STILL inside other saved files"
+		if !slices.ContainsFunc(f.Remains, func(name string) bool { return path.Base(name) != ".git" }) {
+			where = "it may STILL be in a saved repository's history"
+		}
+		a.section(term.Bad, "The saved versions of "+shown+" are gone, but "+where+". To take those too:", rows)
 		return false
 	}
 	a.out.Line(term.Plain, "Erased %s of %s", term.Count(f.Versions+len(f.Refs), "saved version"), shown)

@@ -53,6 +53,8 @@ type target struct {
 	// sure is set if the command is known to destroy them, and mention if it merely
 	// has a word that could be their path.
 	sure, mention bool
+	// source is the folder that is copied over this one, if one is. Only what that has too is destroyed.
+	source string
 }
 
 // Assess works out the stakes of a command.
@@ -61,10 +63,16 @@ func Assess(ctx context.Context, effects shell.Effects, setting Setting) Stakes 
 	s.Threats = Threats(ctx, s.changes)
 	for i, c := range s.changes {
 		switch c.Kind {
-		case shell.Touch, shell.Append, shell.Preserve, shell.DropRef:
+		case shell.Touch, shell.Append, shell.DropRef:
+			continue
+		case shell.Preserve:
+			s.takeStashed(c, s.changes[i+1:])
 			continue
 		case shell.Move:
-			s.take(c, c.From)
+			// What is moved is saved, but is not destroyed unless that happens where it arrives.
+			departure := c
+			departure.From, departure.Guess = "", c.Guess || !destroyedLater(c.Path.Root(), s.changes[i+1:])
+			s.take(departure, c.From)
 			removedLater := slices.ContainsFunc(s.changes[i:], func(later shell.Change) bool {
 				return later.Kind == shell.Remove && later.Covers(c.Path.Root())
 			})
@@ -82,7 +90,58 @@ func Assess(ctx context.Context, effects shell.Effects, setting Setting) Stakes 
 			s.takeMention(pattern)
 		}
 	}
+	s.dropPossibleSecrets(effects.Mentions)
 	return s
+}
+
+// destroyedLater reports whether some changes destroy what has been moved to a path.
+func destroyedLater(name string, later []shell.Change) bool {
+	for i, c := range later {
+		reaches := c.Path.Covers(name, c.Tree) || pathname.Within(name, c.Path.Root())
+		switch c.Kind {
+		case shell.Touch, shell.Append, shell.Chmod, shell.Preserve, shell.Unstage, shell.DropRef:
+			continue
+		case shell.Move:
+			if c.From.Covers(name, c.Tree) {
+				return destroyedLater(c.Path.Root(), later[i+1:])
+			}
+		default:
+		}
+		if reaches && isSure(c) {
+			return true
+		}
+	}
+	return false
+}
+
+// takeStashed treats a stash that takes ignored files as their removal, which it is once the stash is dropped.
+func (s *Stakes) takeStashed(c shell.Change, later []shell.Change) {
+	if c.In != shell.Stash || c.Files&shell.Ignored == 0 {
+		return
+	}
+	dropped := slices.ContainsFunc(later, func(c shell.Change) bool {
+		return c.Kind == shell.DropRef && isSure(c) && strings.HasPrefix(c.Ref, "stash")
+	})
+	c.Kind, c.Guess = shell.Remove, c.Guess || !dropped
+	s.take(c, c.Path)
+}
+
+// dropPossibleSecrets keeps a state from recording an absent path that is named after a word of
+// an opaque part. That word may be an option's value: `zip -P WORD a.zip` seems to write WORD.zip.
+func (s *Stakes) dropPossibleSecrets(mentions []shell.Pattern) {
+	words := map[string]bool{}
+	for _, mention := range mentions {
+		text, _ := mention.Literal()
+		words[path.Base(text)] = true
+	}
+	s.Roots = slices.DeleteFunc(s.Roots, func(root scan.Root) bool {
+		base := path.Base(root.Path)
+		if root.Picky || !words[base] && !words[strings.TrimSuffix(base, path.Ext(base))] {
+			return false
+		}
+		stat, err := host.StatOf(root.Path)
+		return !stat.Exists && err == nil
+	})
 }
 
 func isSure(c shell.Change) bool { return !c.Careful && !c.Guess && !c.Stray }
@@ -97,7 +156,11 @@ func (s *Stakes) take(c shell.Change, pattern shell.Pattern) {
 	for _, pattern := range slices.Compact([]shell.Pattern{onDisk(pattern, false), onDisk(pattern, followsLink)}) {
 		name, exact := pattern.Literal()
 		if !c.Careful || !c.Tree || !host.IsFolder(pattern.Root()) {
-			s.targets = append(s.targets, target{pattern: pattern, tree: c.Tree, files: c.Files, sure: sure})
+			t := target{pattern: pattern, tree: c.Tree, files: c.Files, sure: sure}
+			if c.From != "" && c.Tree && exact && host.IsFolder(name) {
+				t.source = c.From.Root()
+			}
+			s.targets = append(s.targets, t)
 		}
 		switch {
 		case !exact:
@@ -186,8 +249,8 @@ func (s Stakes) Names(name string, class scan.Class) (reach scan.Reach) {
 		root := t.pattern.Root()
 		switch {
 		case !takes(t.files, class, false):
-		case class == scan.Worktree && t.mention && !pathname.Within(name, root):
-			// To mention the folder around another worktree is not to name that.
+		case class == scan.Worktree && t.mention:
+			// Another worktree does not become a part of the project by being mentioned.
 		case t.pattern.Covers(name, t.tree) && (class != scan.Worktree || t.tree && !strings.Contains(string(t.pattern), "**")):
 			return scan.All
 		case pathname.Within(name, root) || pathname.Within(root, name) && t.goesBelow(name):
@@ -205,8 +268,16 @@ func (t target) goesBelow(folder string) bool {
 func (s Stakes) Destroys(name string, file scan.File) bool {
 	return slices.ContainsFunc(s.targets, func(t target) bool {
 		nested := file.Repo != "" && !pathname.Within(file.Repo, t.pattern.Root())
-		return t.sure && takes(t.files, file.Class, nested) && t.pattern.Covers(name, t.tree)
+		if !t.sure || !takes(t.files, file.Class, nested) || !t.pattern.Covers(name, t.tree) {
+			return false
+		}
+		return t.source == "" || host.Exists(t.source+strings.TrimPrefix(name, t.pattern.Root()))
 	})
+}
+
+// Changes reports whether a path is among those that the command is seen to change, and not only mentions.
+func (s Stakes) Changes(name string) bool {
+	return slices.ContainsFunc(s.targets, func(t target) bool { return !t.mention && t.pattern.Covers(name, t.tree) })
 }
 
 // Destroyed is the first path that the command is known to destroy something at, or empty.

@@ -139,7 +139,7 @@ func (h Hook) guard(ctx context.Context, p payload) Answer {
 	case decision.State == nil && len(decision.Unsaved) > 0:
 		return Failure(errors.New(decision.Unsaved[0].Reason))
 	case decision.State != nil && h.Store.Grown() >= swollen:
-		_, _ = h.Store.Prune(ctx) // the one at the turn's end reports any trouble
+		_, _ = h.Store.PruneIfDue(ctx) // the one at the turn's end reports any trouble
 	}
 	return Answer{Message: h.warning(p, decision.Unsaved, command.Folder)}
 }

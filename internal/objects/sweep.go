@@ -18,11 +18,17 @@ import (
 // All ranges over the objects that have a file of their own, with its size.
 func (db *DB) All() iter.Seq2[string, int64] {
 	return func(yield func(string, int64) bool) {
+		db.files()(func(id string, stat host.Stat) bool { return yield(id, stat.Size) })
+	}
+}
+
+func (db *DB) files() iter.Seq2[string, host.Stat] {
+	return func(yield func(string, host.Stat) bool) {
 		for fan := range 256 {
 			prefix := fmt.Sprintf("%02x", fan)
 			entries, _ := host.ReadFolder(db.Dir + "/objects/" + prefix) // most are missing in a small store
 			for _, entry := range entries {
-				if !yield(prefix+entry.Name, entry.Size) {
+				if !yield(prefix+entry.Name, entry.Stat) {
 					return
 				}
 			}
@@ -49,6 +55,14 @@ func (db *DB) Sweep(needed map[string]bool) error {
 		}
 	}
 	return failures
+}
+
+// Delete removes an object's own file, whatever needs it. The caller is Alone.
+func (db *DB) Delete(id string) error {
+	if db.Stored(id) == 0 {
+		return nil
+	}
+	return os.Remove(db.objectPath(id))
 }
 
 // unpack gives each needed object a file of its own, so that the packs can go.

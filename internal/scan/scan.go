@@ -23,6 +23,8 @@ type Scanner struct {
 	// Patterns are the user's own, for paths from Project.
 	Patterns ignore.Patterns
 	Project  string
+	// SearchOutput has build output searched for what the patterns include at any depth.
+	SearchOutput bool
 	// Names says how far a command reaches into a path that would otherwise be
 	// skipped. It may be nil.
 	Names func(name string, class Class) Reach

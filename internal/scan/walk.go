@@ -26,8 +26,8 @@ type walk struct {
 	// unusable are the repositories that are scanned as plain folders.
 	unusable map[string]bool
 	whole    []string // the roots so far that are not picky
-	// met and metSpare count the entries so far that are not tracked.
-	met, metSpare atomic.Int64
+	// These count the entries so far that are not tracked.
+	met, metSpare, metSearched atomic.Int64
 }
 
 // visit is a path, with what it inherits from the folders above it.
@@ -43,6 +43,8 @@ type visit struct {
 	picky, spare bool
 	// wanted is set where the user has said that names do not matter.
 	wanted bool
+	// searched is set in build output that is looked through for included files.
+	searched bool
 	// root is set for a root itself.
 	root bool
 }
@@ -168,7 +170,7 @@ func (w *walk) judge(v *visit) (taken bool) {
 	case verdict == ignore.Exclude && v.path != w.Project:
 		return w.skip(*v, Excluded)
 	case verdict == ignore.Include:
-		v.wanted, v.picky, v.spare = true, false, false
+		v.wanted, v.picky, v.spare, v.searched = true, false, false, false
 	}
 	leadsToIncluded := v.IsFolder() && w.Patterns.IncludesInside(relative)
 	switch kind := w.kindByName(*v); {
@@ -176,20 +178,21 @@ func (w *walk) judge(v *visit) (taken bool) {
 		return w.skip(*v, Cache)
 	case kind == Cache:
 		w.skip(*v, Cache)
-		v.picky, v.spare = true, true
+		v.picky, v.spare, v.searched = true, true, false
 	case kind == Output && v.root:
 		v.spare = true
 	case kind == Output && w.Names(v.path, Ignored) == All:
 		v.spare = true
 	case kind == Output:
 		w.skip(*v, Output)
+		v.searched = w.SearchOutput && !v.picky
 		v.picky, v.spare = true, true
 	}
 	if !v.picky {
 		return true
 	}
 	reach := w.Names(v.path, v.class)
-	return reach == All || v.IsFolder() && (reach == Inside || leadsToIncluded)
+	return reach == All || v.IsFolder() && (reach == Inside || leadsToIncluded || v.searched)
 }
 
 // kindByName is the kind that a path's name suggests, if any.
@@ -300,7 +303,9 @@ func unusual(stat host.Stat, around host.Owner) bool {
 
 func (w *walk) list(folder visit) (l listing) {
 	met, limit := &w.met, w.MaxFiles
-	if folder.spare {
+	if folder.searched {
+		met, limit = &w.metSearched, w.MaxSpare
+	} else if folder.spare {
 		met, limit = &w.metSpare, w.MaxSpare
 	}
 	if folder.class != Tracked && met.Load() > int64(limit) {
