@@ -120,7 +120,7 @@ func TestBackupNamesStayInTheirFolder(t *testing.T) {
 	plan, err := restore.NewPlan(session.State, r.Restores[0].UUID)
 	require.NoError(t, err)
 	assert.Equal(t, restore.NothingRestored, plan.Status)
-	_, err = session.ReadBackup("../../../project/README.md")
+	_, err = session.Backup("../../../project/README.md").Read()
 	assert.Error(t, err)
 }
 

@@ -3,201 +3,249 @@ package claudecode
 import (
 	"cmp"
 	"context"
-	"io/fs"
-	"os"
+	"fmt"
 	"path"
 	"slices"
+	"sort"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/prewind/prewind/checkpoint"
-	"github.com/prewind/prewind/coverage"
-	"github.com/prewind/prewind/gitfloor"
-	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
-	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/transcript"
 )
 
-// Timeline gathers the evidence of what the session did to its files: tool calls,
-// backups, file dates, git and the floor. The warnings name evidence that could
-// not be had.
-func (s *Session) Timeline(ctx context.Context) (_ coverage.Timeline, warnings []string, err error) {
-	home, _ := os.UserHomeDir() // without it, `~` is opaque
-	evidence := coverage.Evidence{State: s.State, Folder: s.Folder, Backups: pathname.From("", s.backups), Born: map[string]time.Time{}}
-	if home != "" {
-		evidence.Home = pathname.From("", home)
-	}
-	if len(s.tree.prompts) == 0 {
-		return coverage.Infer(evidence), nil, nil
-	}
-	if evidence.Acts, err = s.acts(ctx); err != nil {
-		return coverage.Timeline{}, nil, err
-	}
-	if slices.ContainsFunc(s.tree.prompts, func(p checkpoint.Prompt) bool { return p.Time.IsZero() }) {
-		warnings = append(warnings, s.Path+": some prompts have no RFC 3339 timestamp, so changes may be put down to the wrong prompt")
-	}
-	paths, destinations := evidence.Named()
-	for real := range s.State.Disk().All() {
-		paths = append(paths, real)
-	}
-	saved, err := s.savedStates(ctx)
-	if err != nil {
-		warnings = append(warnings, "could not read the floor: "+err.Error())
-	}
-	for _, state := range saved {
-		listed, _ := s.floor.Paths(state) // a state that cannot be read describes nothing
-		paths = append(paths, listed...)
-	}
-	start := s.tree.prompts[0].Time
-	paths = append(paths, recent(ctx, s.Folder, start, destinations)...)
-	slices.Sort(paths)
-	paths = slices.DeleteFunc(slices.Compact(paths), func(name string) bool {
-		return pathname.Within(name, s.Folder) || host.Lstat(name).Kind == checkpoint.Special
-	})
-
-	if evidence.Git, evidence.Paths, err = gitfloor.Facts(ctx, s.Folder, paths, start); err != nil {
-		warnings = append(warnings, "could not ask git what it holds: "+err.Error())
-	}
-	edited := map[string]bool{}
-	for _, act := range evidence.Acts {
-		edited[act.Path] = true
-	}
-	evidence.Paths = slices.DeleteFunc(evidence.Paths, func(name string) bool {
-		return evidence.Ignored[name] && scan.LooksLikeOutput(name, false) && !edited[name]
-	})
-	if evidence.Floors, err = s.floor.Describe(ctx, saved, evidence.Paths); err != nil {
-		warnings = append(warnings, "could not read the floor: "+err.Error())
-	}
-	evidence.Present = host.Disk(evidence.Paths)
-	for _, name := range evidence.Paths {
-		if born, ok := host.Born(name); ok {
-			evidence.Born[name] = born
-		}
-	}
-	return coverage.Infer(evidence), warnings, ctx.Err()
+// testimony is what one session says of files. Paths are as it recorded them, in the model's form.
+type testimony struct {
+	sessionFile
+	prompts []sentPrompt
+	// turns has an entry for each of prompts.
+	turns []history.Turn
+	acts  []history.Act
+	// calls has the id of each of acts, or zero.
+	calls     []transcript.Key
+	sightings []history.Sighting
+	glimpses  []history.Glimpse
+	statuses  []history.Status
+	warnings  []string
+	// converts is set for a release whose Write gives a text the line ends of the file, or of its folder.
+	converts bool
 }
 
-// recent lists the files in a folder that were written after a time, and all that
-// lies at some destinations, since what is moved keeps its date.
-func recent(ctx context.Context, folder string, since time.Time, destinations []string) (names []string) {
-	var mutex sync.Mutex
-	arrived := map[string]bool{}
-	for _, name := range destinations {
-		arrived[name] = name != folder
-	}
-	// A folder that cannot be read shows no changes.
-	_ = host.Walk(ctx, folder, func(name string, entry fs.DirEntry) bool {
-		mutex.Lock()
-		wanted := arrived[path.Dir(name)]
-		if wanted && entry.IsDir() {
-			arrived[name] = true
-		}
-		mutex.Unlock()
-		if entry.Name() == ".git" || entry.IsDir() {
-			return entry.Name() != ".git" && !scan.LooksLikeOutput(name, true)
-		}
-		if info, err := entry.Info(); wanted || err == nil && info.ModTime().After(since) {
-			mutex.Lock()
-			names = append(names, name)
-			mutex.Unlock()
-		}
-		return false
-	})
-	return names
-}
-
-var changingTools = append([]string{"Bash", "PowerShell"}, transcript.EditTools...)
-
-// acts reads every call that could change a file, in the transcript and its subagents.
-func (s *Session) acts(ctx context.Context) (acts []coverage.Act, err error) {
-	diffs := map[coverage.Cause][]transcript.FileDiff{}
-	read := func(file *transcript.File) error {
-		return file.EachCall(ctx, 0, len(file.Lines), changingTools, nil, func(call transcript.Call) {
-			act := s.actOf(call)
-			if acts = append(acts, act); call.Result.Diff != nil {
-				diffs[act.Cause] = call.Result.Diff.Files
-			}
-		})
-	}
-	file, err := transcript.Reopen(s.Path, s.tree.lines)
+// testify reads a session with its subagents. What cannot be read costs only itself, and a warning.
+func (h Home) testify(ctx context.Context, session sessionFile, progress func(float64)) *testimony {
+	file, err := transcript.OpenWithActivity(ctx, session.Path, progress)
 	if err != nil {
-		return nil, err
+		return &testimony{sessionFile: session, warnings: []string{"could not read a session: " + err.Error()}}
 	}
 	defer file.Close()
-	if err := cmp.Or(read(file), s.eachSubagent(ctx, time.Time{}, read)); err != nil {
-		return nil, err
+	t := h.testifyFrom(ctx, session, file, newTree(file.Lines), 0)
+	if damaged := slices.IndexFunc(file.Lines, func(l transcript.Line) bool { return l.Kind == transcript.Lost }); damaged >= 0 {
+		t.warnings = append(t.warnings, fmt.Sprintf("%s:%d: skipped a damaged record", file.Path, file.Lines[damaged].Number))
 	}
-	for i, prompt := range s.tree.prompts {
+	return t
+}
+
+// testifyFrom takes a transcript that is open, from one of its lines on.
+func (h Home) testifyFrom(ctx context.Context, session sessionFile, file *transcript.File, conversation *tree, from int) *testimony {
+	t := &testimony{sessionFile: session, prompts: conversation.sent()}
+	if len(t.prompts) > 0 {
+		t.converts = isBefore(conversation.version(0), "2.1.77")
+	}
+	t.addTurns()
+	main, err := file.Activity(ctx, from)
+	if err != nil {
+		t.warnings = append(t.warnings, "could not read a session: "+err.Error())
+		return t
+	}
+	subagents := subagentFiles(session)
+	all, failures := make([]*transcript.Activity, len(subagents)), make([]error, len(subagents))
+	parallel.Each(len(subagents), func(i int) { all[i], failures[i] = transcript.ReadActivity(ctx, subagents[i], nil) })
+	t.addActivity(main, main.Last)
+	for i, activity := range all {
+		if failures[i] != nil {
+			t.warnings = append(t.warnings, "could not read a subagent: "+failures[i].Error())
+		} else {
+			t.addActivity(activity, main.Last)
+		}
+	}
+	t.addBackups(h.holding(session.Path).backups(session.ID), main, conversation.backupPaths(session.Path, main.Backups))
+	return t
+}
+
+// isBefore compares two releases. One that is not known is taken to be new.
+func isBefore(release, other string) bool {
+	var a, b [3]int
+	_, err := fmt.Sscanf(release, "%d.%d.%d", &a[0], &a[1], &a[2])
+	_, _ = fmt.Sscanf(other, "%d.%d.%d", &b[0], &b[1], &b[2])
+	return err == nil && slices.Compare(a[:], b[:]) < 0
+}
+
+func (t *testimony) addTurns() {
+	previous := t.Started
+	for _, prompt := range t.prompts {
+		if prompt.Time.IsZero() && len(t.warnings) == 0 {
+			t.warnings = []string{t.Path + ": some prompts have no RFC 3339 timestamp, so changes may be put down to the wrong prompt"}
+		}
+		turn := history.Turn{Session: t.ID, Prompt: prompt.Number, Start: cmp.Or(prompt.Time, previous, time.Unix(1, 0))}
+		turn.End = turn.Start
 		if prompt.Kind == checkpoint.Shell {
-			cause := coverage.Cause{Prompt: prompt.Number, By: coverage.User, Tool: "Bash", Command: prompt.Text, Time: prompt.Time.Add(-time.Nanosecond)}
-			// The transcript does not say whether it succeeded, or how long it took.
-			acts = append(acts, coverage.Act{Cause: cause, End: prompt.Time.Add(time.Second), Failed: true, Folder: pathname.From("", s.tree.lines[s.tree.places[i]].Record.Cwd)})
+			turn.End = cmp.Or(prompt.Answered, turn.Start).Add(time.Millisecond)
+			cause := history.Cause{Session: t.ID, Prompt: prompt.Number, By: history.User, Tool: "Bash", Command: prompt.Text, Time: turn.Start}
+			// The transcript does not say whether it succeeded, so it is treated like one that ran in the background.
+			t.add(0, history.Act{Cause: cause, End: turn.End, Until: turn.End, Folder: cmp.Or(prompt.Cwd, t.Folder)})
 		}
-	}
-	slices.SortStableFunc(acts, func(a, b coverage.Act) int { return a.Time.Compare(b.Time) })
-	undoDiffs(acts, diffs)
-	return acts, nil
-}
-
-// undoDiffs works back from the present through the diffs that Claude Code took of
-// commands, to learn what their files held before. It goes as far as each fits.
-func undoDiffs(acts []coverage.Act, diffs map[coverage.Cause][]transcript.FileDiff) {
-	texts := map[string]*string{}
-	for i, act := range slices.Backward(acts) {
-		texts[act.Path] = nil
-		for _, diff := range diffs[act.Cause] {
-			name := pathname.From(act.Folder, diff.Path)
-			after, seen := texts[name]
-			if diff.Deleted {
-				after = new("")
-			} else if !seen {
-				if data, err := host.ReadFile(host.Native(name), MaxText); err == nil {
-					after = new(string(data))
-				}
-			}
-			if texts[name] = diff.Undo(after); texts[name] != nil {
-				if acts[i].Before == nil {
-					acts[i].Before = map[string][]checkpoint.Content{}
-				}
-				acts[i].Before[name] = variants(*texts[name])
-			}
-		}
+		t.turns, previous = append(t.turns, turn), turn.Start
 	}
 }
 
-// variants are the contents that a text in the transcript may stand for, since
-// the tools hide a file's line ends and byte-order mark.
-func variants(text string) []checkpoint.Content {
-	crlf := strings.ReplaceAll(text, "\n", "\r\n")
-	return []checkpoint.Content{checkpoint.Text(text), checkpoint.Text(crlf), checkpoint.Text("\ufeff" + text), checkpoint.Text("\ufeff" + crlf)}
+func (t *testimony) add(call transcript.Key, act history.Act) {
+	t.calls, t.acts = append(t.calls, call), append(t.acts, act)
 }
 
-func (s *Session) actOf(call transcript.Call) coverage.Act {
-	act := coverage.Act{Cause: coverage.Cause{Prompt: s.tree.turnAt(call.Start), By: coverage.Claude, Tool: call.Tool, Agent: call.Agent, Time: call.Start},
-		End: cmp.Or(call.End, call.Start).Add(time.Millisecond), Failed: call.Failed || call.End.IsZero(), Folder: pathname.From("", cmp.Or(call.Cwd, s.Folder))}
-	if call.Agent != "" {
-		act.By = coverage.Subagent
-	}
-	if !slices.Contains(transcript.EditTools, call.Tool) {
-		act.Command = call.Input.Command
-		if diff := call.Result.Diff; diff != nil {
-			for _, name := range diff.Changed {
-				act.Changed = append(act.Changed, pathname.From(act.Folder, name))
-			}
-			for _, name := range diff.Created {
-				act.Added = append(act.Added, pathname.From(act.Folder, name))
-			}
+// reach makes the turn in which something began last until it ended, and returns the number of its prompt, or 0.
+func (t *testimony) reach(start, end time.Time) int {
+	at := sort.Search(len(t.turns), func(i int) bool { return t.turns[i].Start.After(start) }) - 1
+	for ; at >= 0; at-- {
+		if turn := &t.turns[at]; end.After(turn.End) {
+			turn.End = end
 		}
-		return act
+		if t.prompts[at].Kind != checkpoint.MidTurn {
+			break
+		}
 	}
-	act.Path, act.Created = pathname.From(act.Folder, call.Path()), call.Result.Type == "create"
-	if text := call.Result.Original; text != nil && !act.Created {
-		act.Before = map[string][]checkpoint.Content{act.Path: variants(*text)}
+	return at + 1
+}
+
+// addActivity takes one transcript's calls. last is when the session ended.
+func (t *testimony) addActivity(activity *transcript.Activity, last time.Time) {
+	t.acts = slices.Grow(t.acts, len(activity.Uses))
+	for i := range activity.Uses {
+		use := &activity.Uses[i]
+		if !use.Start.IsZero() || !use.End.IsZero() {
+			t.add(use.ID, t.actOf(use, last))
+		}
 	}
-	if call.Tool == "Write" && call.Wrote(nil) != nil {
-		act.After = checkpoint.Text(*call.Wrote(nil))
+	for i := range activity.Notices {
+		notice := &activity.Notices[i]
+		t.glimpses = append(t.glimpses, history.Glimpse{Path: pathname.From(t.Folder, notice.Path), At: notice.At, Text: notice.Snippet})
+	}
+	for i := range activity.Statuses {
+		status := &activity.Statuses[i]
+		t.statuses = append(t.statuses, history.Status{Folder: t.folderOf(status.Cwd), At: status.At, Text: func() (string, bool) {
+			text, cut, err := status.Text()
+			return text, !cut && err == nil
+		}})
+	}
+}
+
+func (t *testimony) folderOf(cwd string) string {
+	if cwd == "" {
+		return t.Folder
+	}
+	return pathname.From("", cwd)
+}
+
+func (t *testimony) actOf(use *transcript.Use, last time.Time) history.Act {
+	act := history.Act{End: cmp.Or(use.End, use.Start), Failed: use.Failed || use.End.IsZero(), Folder: t.folderOf(use.Cwd), Created: use.Created}
+	act.Cause = history.Cause{Session: t.ID, By: history.Claude, Tool: use.Tool, Command: use.Command, Agent: use.Agent, Time: cmp.Or(use.Start, use.End)}
+	act.Prompt, act.Converts = t.reach(act.Time, act.End), t.converts
+	if use.Agent != "" {
+		act.By = history.Subagent
+	}
+	if use.Path != "" {
+		act.Path = pathname.From(act.Folder, use.Path)
+	}
+	if use.Background {
+		act.Until = slices.MaxFunc([]time.Time{last, act.End}, time.Time.Compare)
+	}
+	// With no result, an edit may or may not have been made.
+	if !use.Damaged && !use.End.IsZero() {
+		act.Record = record{use}
+	}
+	if diff := use.Diff; diff != nil {
+		from := func(names []string) (paths []string) {
+			for _, name := range names {
+				paths = append(paths, pathname.From(act.Folder, name))
+			}
+			return paths
+		}
+		act.Diff = &history.CommandDiff{Changed: from(diff.Changed), Created: from(diff.Created), Deleted: from(diff.Deleted)}
 	}
 	return act
+}
+
+// record is a call's texts, as the history reads them.
+type record struct{ use *transcript.Use }
+
+func (r record) Input() (history.Input, error) {
+	input, err := r.use.Input()
+	return history.Input{Content: input.Content, Edits: input.Edits}, err
+}
+
+func (r record) Result() (history.Result, error) {
+	got, err := r.use.Result()
+	result := history.Result{Before: got.Original, Patch: got.Patch, Altered: got.Modified, Text: got.Text, FirstLine: got.FirstLine, Whole: got.Whole}
+	result.Input = history.Input{Content: cmp.Or(got.Updated, got.Content), Edits: got.Edits}
+	if r.use.Path == "" {
+		result.Text, result.Whole = got.Output, !got.Cut && err == nil
+	}
+	for name, hunks := range got.Hunks {
+		if result.Hunks == nil {
+			result.Hunks = map[string][]history.Hunk{}
+		}
+		result.Hunks[pathname.From(pathname.From("", r.use.Cwd), name)] = hunks
+	}
+	return result, err
+}
+
+// addBackups takes the backups of every checkpoint that the session has ever had. paths has the file of each.
+func (t *testimony) addBackups(folder string, activity *transcript.Activity, paths []string) {
+	made := map[string]time.Time{} // when each prompt's checkpoint was
+	for i, prompt := range t.prompts {
+		made[prompt.ID] = t.turns[i].Start
+		if prompt.Kind == checkpoint.Shell {
+			made[prompt.ID] = t.turns[i].End.Add(time.Nanosecond)
+		}
+	}
+	times, written := make([]time.Time, len(activity.Checkpoints)), map[string]time.Time{}
+	for i, mark := range activity.Checkpoints {
+		times[i] = cmp.Or(made[mark.Prompt], mark.At)
+	}
+	for _, run := range activity.Backups {
+		if run.At.After(written[run.Name]) {
+			written[run.Name] = run.At
+		}
+	}
+	inOrder := slices.IsSortedFunc(times, time.Time.Compare)
+	for i, run := range activity.Backups {
+		seen := history.Sighting{Path: paths[i], At: run.At, Source: history.InBackup, Follows: true}
+		again := times[run.From : run.To+1]
+		// A checkpoint's own backups are made a moment after its prompt, before anything else happens.
+		const early = 2 * time.Second
+		if !run.First && (run.At.IsZero() || run.At.After(again[0].Add(-early))) {
+			seen.At = again[0]
+		}
+		for len(again) > 0 && !again[0].After(seen.At) {
+			again = again[1:]
+		}
+		if inOrder {
+			seen.Again = again
+		}
+		switch {
+		case run.Failed || seen.At.IsZero():
+			continue
+		case run.Name != "" && (!plainName(run.Name) || run.At.Before(written[run.Name])): // a later backup has taken its name
+			seen.File.Kind = checkpoint.File
+		case run.Name != "":
+			name := path.Join(pathname.From("", folder), run.Name)
+			seen.File, seen.Detail = regularFile(name), func() history.File { return modeOf(name) }
+		}
+		if run.RealParent != "" && !strings.EqualFold(pathname.From("", run.RealParent), path.Dir(seen.Path)) {
+			seen.Path = path.Join(pathname.From("", run.RealParent), path.Base(seen.Path))
+		}
+		t.sightings = append(t.sightings, seen)
+	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
 )
@@ -40,7 +41,7 @@ func (h Home) Sessions(folder string) ([]Summary, error) {
 			return nil, err
 		}
 		sessions := make([]Summary, len(candidates))
-		host.Each(len(candidates), func(i int) { sessions[i] = candidates[i].summary() })
+		parallel.Each(len(candidates), func(i int) { sessions[i] = candidates[i].summary() })
 		sessions = slices.DeleteFunc(sessions, func(s Summary) bool { return s.ID == "" })
 		if len(sessions) == 0 {
 			continue

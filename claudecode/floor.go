@@ -2,96 +2,90 @@ package claudecode
 
 import (
 	"context"
-	"path"
 	"slices"
 	"time"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
-	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
-	"github.com/prewind/prewind/internal/writer"
 )
 
-// savedStates are the states that the floor saved at the session's prompts, by
-// prompt id.
-func (s *Session) savedStates(ctx context.Context) (map[string]gitfloor.State, error) {
-	states, _, err := s.floor.States(ctx, s.Folder)
-	states = slices.DeleteFunc(states, func(state gitfloor.State) bool { return state.Occasion != gitfloor.AtPrompt })
-	byHookID := map[string]gitfloor.State{}
-	for _, state := range states { // the oldest wins, since a mid-turn message repeats its turn's id
-		byHookID[state.Prompt] = state
+// states lists the floor's states of the project, of its other working trees, and of its sessions, newest first.
+func (g gatherer) states(ctx context.Context) ([]gitfloor.State, error) {
+	all, _, err := g.Floor.States(ctx, "")
+	if len(all) == 0 {
+		return nil, err
 	}
-	saved := map[string]gitfloor.State{}
-	for i, prompt := range s.tree.prompts {
-		id := s.tree.lines[s.tree.places[i]].Record.PromptID
-		if state, ok := byHookID[id]; ok && id != "" {
-			saved[prompt.ID] = state
-			delete(byHookID, id)
-		} else if _, ok := byHookID[""]; ok && prompt.Kind == checkpoint.Typed {
-			// Before 2.1.196 a hook is not told the prompt's id, and only the time ties them.
-			near := slices.DeleteFunc(slices.Clone(states), func(state gitfloor.State) bool {
-				return state.Prompt != "" || state.Session != s.ID || state.Time.Sub(prompt.Time).Abs() > 5*time.Second
-			})
-			if len(near) == 1 {
-				saved[prompt.ID] = near[0]
+	states, taken, sessions := gitfloor.OfProject(all, g.project), map[string]bool{}, map[string]bool{}
+	for _, state := range states {
+		taken[state.ID] = true
+	}
+	for _, file := range g.sessions {
+		sessions[file.ID] = !file.Outer
+	}
+	tops := worktrees(g.project)
+	for _, state := range all {
+		inside := slices.ContainsFunc(tops, func(top string) bool { return pathname.Within(top, state.Project) })
+		if !taken[state.ID] && (inside && !gitfloor.TooWide(g.project) || sessions[state.Session]) {
+			states = append(states, state)
+		}
+	}
+	slices.SortStableFunc(states, func(a, b gitfloor.State) int { return b.Time.Compare(a.Time) })
+	return states, err
+}
+
+// tieStates finds the states that were saved as turns began and ended, and makes
+// each turn last from the one to the other. It returns them by those times.
+func tieStates(states []gitfloor.State, testimonies []*testimony) map[int64]gitfloor.State {
+	byPrompt := map[string][]gitfloor.State{} // newest first
+	for _, state := range states {
+		if state.Occasion == gitfloor.AtPrompt || state.Occasion == gitfloor.AtTurnEnd {
+			byPrompt[state.Prompt] = append(byPrompt[state.Prompt], state)
+		}
+	}
+	tied := map[int64]gitfloor.State{}
+	for _, t := range testimonies {
+		used := map[string]bool{} // a mid-turn message repeats its turn's id
+		for i, prompt := range t.prompts {
+			own := byPrompt[prompt.HookID]
+			if prompt.HookID == "" || len(own) == 0 {
+				own = t.statesNear(i, byPrompt[""])
+			} else if used[prompt.HookID] {
+				continue
 			}
+			used[prompt.HookID] = true
+			tieTurn(&t.turns[i], own, tied)
 		}
 	}
-	return saved, err
+	return tied
 }
 
-// PlanFullRestore plans putting the working tree, or some absolute paths in it,
-// back as it was at a prompt, whoever changed it. It uses the state that the floor
-// saved then, which it also returns, and Claude Code's backups for the rest.
-func (s *Session) PlanFullRestore(ctx context.Context, prompt checkpoint.Prompt, paths []string) (gitfloor.Plan, *gitfloor.State, error) {
-	saved, err := s.savedStates(ctx)
-	if err != nil {
-		return gitfloor.Plan{}, nil, err
-	}
-	wanted, problems := s.fromBackups(prompt, paths)
-	state, floored := saved[prompt.ID]
-	if !floored {
-		plan := gitfloor.NewPlan(gitfloor.Project(s.Folder), wanted, paths)
-		plan.Problems = append(plan.Problems, problems...)
-		return plan, nil, nil
-	}
-	plan, err := s.floor.Plan(ctx, state, gitfloor.Options{Paths: paths, FilesOnly: true, Also: wanted})
-	for _, problem := range problems {
-		if !pathname.Within(state.Project, problem.Path) {
-			plan.Problems = append(plan.Problems, problem)
+// tieTurn takes the first of a turn's states from its prompt, and the last from its end.
+func tieTurn(turn *history.Turn, own []gitfloor.State, tied map[int64]gitfloor.State) {
+	for _, state := range slices.Backward(own) {
+		if state.Occasion == gitfloor.AtPrompt {
+			turn.Start = slices.MinFunc([]time.Time{turn.Start, state.Time}, time.Time.Compare)
+			tied[turn.Start.UnixNano()] = state
+			break
 		}
 	}
-	return plan, &state, err
+	if len(own) > 0 && own[0].Occasion == gitfloor.AtTurnEnd && own[0].Time.After(turn.End) {
+		turn.End = own[0].Time
+		tied[turn.End.UnixNano()] = own[0]
+	}
 }
 
-// fromBackups says what Claude Code's backups have for a prompt, at some paths or at all.
-func (s *Session) fromBackups(prompt checkpoint.Prompt, paths []string) (wanted map[string]history.File, problems []history.Problem) {
-	wanted = map[string]history.File{}
-	targets, _ := s.State.Targets(prompt.ID)
-	for _, target := range targets {
-		name := host.Spelt(target.Path)
-		if len(paths) > 0 && !slices.ContainsFunc(paths, func(p string) bool { return pathname.Within(host.Spelt(p), name) }) {
-			continue
-		}
-		problem := ""
-		switch backup, _ := writer.Read(path.Join(pathname.From("", s.backups), target.Backup)); {
-		case target.Failed:
-			problem = "Claude Code could not back it up at that prompt"
-		case target.RealParent != "" && host.Real(path.Dir(target.Path)) != target.RealParent:
-			problem = "its folder leads somewhere else than it did"
-		case target.Backup == "":
-			wanted[name] = history.File{}
-		case !s.State.Backup(target.Backup).Readable():
-			problem = "Claude Code's backup of it is gone"
-		default:
-			backup.Owner = nil
-			wanted[name] = backup
-		}
-		if problem != "" {
-			problems = append(problems, history.Problem{Path: target.Path, Reason: problem})
+// statesNear finds a prompt's state by its time. Before 2.1.196, a hook is not told the prompt's id.
+func (t *testimony) statesNear(prompt int, states []gitfloor.State) (near []gitfloor.State) {
+	sent := t.prompts[prompt]
+	for _, state := range states {
+		if state.Session == t.ID && state.Occasion == gitfloor.AtPrompt && state.Time.Sub(sent.Time).Abs() <= 5*time.Second {
+			near = append(near, state)
 		}
 	}
-	return wanted, problems
+	if len(near) != 1 || sent.Kind != checkpoint.Typed {
+		return nil
+	}
+	return near
 }

@@ -9,8 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
 )
@@ -50,7 +52,7 @@ func (h Home) formerFolders(project string, tops []string, own, others []session
 		return nil
 	}
 	moves, formers := readHeadLog(project), make([]string, len(gone))
-	host.Each(len(gone), func(i int) { formers[i] = h.formerFolder(project, moves, gone[i]) })
+	parallel.Each(len(gone), func(i int) { formers[i] = h.formerFolder(project, moves, gone[i]) })
 	slices.Sort(formers)
 	return slices.DeleteFunc(slices.Compact(formers), func(former string) bool { return former == "" })
 }
@@ -78,7 +80,7 @@ func (h Home) leftBy(session sessionFile) map[string]leftFile {
 		// A first backup is from before the session's work, and any clone may match it.
 		if backup.Version > 1 && plainName(backup.Name) {
 			files[pathname.From(session.Folder, backup.Key)] = func(text []byte) int {
-				saved, _ := host.ReadFile(filepath.Join(h.backups(session.ID), backup.Name), MaxText)
+				saved, _ := host.ReadFile(filepath.Join(h.backups(session.ID), backup.Name), history.MaxText)
 				return lengthIf(bytes.Equal(saved, text), len(text))
 			}
 		}
@@ -144,7 +146,7 @@ func mostlyHere(files map[string]leftFile, former, project string) bool {
 			continue
 		}
 		count++
-		if text, err := host.ReadFile(host.Native(moved(name, former, project)), MaxText); err == nil {
+		if text, err := host.ReadFile(host.Native(moved(name, former, project)), history.MaxText); err == nil {
 			length := match(text)
 			found, matched = found+min(length, 1), matched+length
 		}
@@ -166,7 +168,7 @@ type headMove struct {
 // readHeadLog is empty if the project is no repository, or keeps no such file.
 func readHeadLog(project string) (moves headLog) {
 	repo := git.Repo{Dir: project}
-	log, err := host.ReadFile(host.Native(repo.GitDir()+"/logs/HEAD"), MaxText)
+	log, err := host.ReadFile(host.Native(repo.GitDir()+"/logs/HEAD"), history.MaxText)
 	if err != nil {
 		return nil
 	}

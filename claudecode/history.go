@@ -13,6 +13,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
 )
@@ -62,7 +63,7 @@ func findCheckpoints(t *tree) []*saved {
 // snapshot that turns out to be damaged is marked Lost in the file's lines.
 func decodeCheckpoints(file *transcript.File, all []*saved) {
 	workers := min(runtime.GOMAXPROCS(0), len(all))
-	host.Each(workers, func(worker int) {
+	parallel.Each(workers, func(worker int) {
 		snapshots := file.Snapshots()
 		for _, c := range all[len(all)*worker/workers : len(all)*(worker+1)/workers] {
 			for _, at := range slices.Backward(c.snapshots) {

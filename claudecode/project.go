@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
 )
@@ -58,9 +59,9 @@ func (h Home) allSessions() []sessionFile { return sessionsIn(h.projectDirs(""))
 func sessionsIn(dirs []string) []sessionFile {
 	listed := make([][]sessionFile, len(dirs))
 	// One unreadable project should not hide the others.
-	host.Each(len(dirs), func(i int) { listed[i], _ = transcripts(dirs[i], "") })
+	parallel.Each(len(dirs), func(i int) { listed[i], _ = transcripts(dirs[i], "") })
 	files := slices.Concat(listed...)
-	host.Each(len(files), func(i int) { files[i].locate() })
+	parallel.Each(len(files), func(i int) { files[i].locate() })
 	files = slices.DeleteFunc(files, func(f sessionFile) bool { return f.Folder == "" })
 	slices.SortFunc(files, newestFirst)
 	return files

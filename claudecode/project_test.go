@@ -173,7 +173,7 @@ func TestPromptsAndKeyFolder(t *testing.T) {
 	file, err := transcript.Open(t.Context(), path, nil)
 	require.NoError(t, err)
 	conversation, sub := newTree(file.Lines), pathname.From("", f.at("project/sub"))
-	assert.Equal(t, []sentPrompt{{conversation.prompts[0], "hook", sub}}, conversation.sent())
+	assert.Equal(t, []sentPrompt{{Prompt: conversation.prompts[0], HookID: "hook", Cwd: sub}}, conversation.sent())
 	assert.Equal(t, pathname.From("", f.at("project")), conversation.keyFolder(path, nil))
 	assert.Equal(t, sub, conversation.keyFolder(path, []transcript.BackupRun{{Key: "a", RealParent: sub}}))
 	moved := []transcript.BackupRun{{Key: "a", RealParent: sub}, {Key: "a", MovedTo: "/side"}}

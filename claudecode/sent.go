@@ -2,6 +2,9 @@ package claudecode
 
 import (
 	"cmp"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/pathname"
@@ -13,6 +16,8 @@ type sentPrompt struct {
 	checkpoint.Prompt
 	HookID string // what hooks are given as prompt_id; empty in old versions
 	Cwd    string // the shell's folder, in the model's form
+	// Answered is when the output of a `!` command was recorded, or zero.
+	Answered time.Time
 }
 
 // sent lists the prompts on every branch, in the order sent.
@@ -21,11 +26,24 @@ func (t *tree) sent() []sentPrompt {
 	for i, prompt := range t.prompts {
 		record := t.lines[t.places[i]].Record
 		prompts[i] = sentPrompt{Prompt: prompt, HookID: record.PromptID}
+		if prompt.Kind == checkpoint.Shell {
+			prompts[i].Answered = t.answered(t.places[i])
+		}
 		if record.Cwd != "" {
 			prompts[i].Cwd = pathname.From("", record.Cwd)
 		}
 	}
 	return prompts
+}
+
+// answered is the time of the user record after some line, if that is a command's output.
+func (t *tree) answered(place int) time.Time {
+	rest := t.lines[place+1:]
+	next := slices.IndexFunc(rest, func(l transcript.Line) bool { return l.Kind == transcript.User })
+	if next < 0 || !strings.HasPrefix(rest[next].Record.Message.Value.Content.Text(), "<bash-std") {
+		return time.Time{}
+	}
+	return rest[next].Record.Time()
 }
 
 // backupPaths is the path of each backup's file, in the model's form.

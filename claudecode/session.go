@@ -3,7 +3,6 @@ package claudecode
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
@@ -30,6 +30,8 @@ type Options struct {
 	Process Process
 	// Version stands in for the Claude Code version that the transcript names last.
 	Version string
+	// History says that the session's History or Timeline will be asked for, which then reads the transcript no second time.
+	History bool
 	// Progress, if set, is told from any goroutine what share of a long
 	// transcript has been read.
 	Progress func(share float64)
@@ -50,7 +52,9 @@ type Session struct {
 	Warnings []string
 
 	backups string
-	floor   gitfloor.Store
+	home    Home
+	asked   string // the folder that it was opened from
+	file    *transcript.File
 	tree    *tree
 }
 
@@ -68,12 +72,17 @@ func Open(ctx context.Context, options Options) (_ *Session, err error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := transcript.Open(ctx, path, options.Progress)
+	open := transcript.Open
+	if options.History {
+		open = transcript.OpenWithActivity
+	}
+	file, err := open(ctx, path, options.Progress)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	l := loader{options: options, home: options.Home.holding(path), file: file, Session: &Session{Path: path, floor: options.Home.Floor, tree: newTree(file.Lines)}}
+	session := &Session{Path: path, home: options.Home.holding(path), asked: cmp.Or(options.Folder, "."), file: file, tree: newTree(file.Lines)}
+	l := loader{Session: session, options: options}
 	if err := l.identify(); err != nil {
 		return nil, err
 	}
@@ -92,8 +101,6 @@ func Open(ctx context.Context, options Options) (_ *Session, err error) {
 type loader struct {
 	*Session
 	options Options
-	home    Home
-	file    *transcript.File
 	record  checkpoint.Record
 	start   int // the line where the live process began
 }
@@ -258,13 +265,13 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// MaxText is the size of the largest file that is read whole, in bytes.
-const MaxText = 16 << 20
-
-// ReadBackup returns the bytes of a backup that a checkpoint names.
-func (s *Session) ReadBackup(name string) ([]byte, error) {
+// Backup is one that a checkpoint names. Its bytes are read when they are asked for.
+func (s *Session) Backup(name string) history.File {
 	if !plainName(name) {
-		return nil, errors.New("the backup's name leads out of its folder")
+		return history.File{Kind: checkpoint.File}
 	}
-	return host.ReadFile(filepath.Join(s.backups, name), MaxText)
+	return regularFile(pathname.From(pathname.From("", s.backups), name))
 }
+
+// Floor is the store that the session's history is read with.
+func (s *Session) Floor() gitfloor.Store { return s.home.Floor }

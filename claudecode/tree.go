@@ -176,12 +176,3 @@ func (t *tree) shown(start int, found []int) []int {
 	slices.Reverse(numbers)
 	return numbers
 }
-
-// turnAt is the number of the last turn that had started by a time, or 0.
-func (t *tree) turnAt(at time.Time) int {
-	number, _ := slices.BinarySearchFunc(t.prompts, at.Add(time.Nanosecond), func(p checkpoint.Prompt, at time.Time) int { return p.Time.Compare(at) })
-	for number > 0 && t.prompts[number-1].Kind == checkpoint.MidTurn {
-		number--
-	}
-	return number
-}

@@ -1,122 +1,104 @@
 package coverage
 
 import (
-	"maps"
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/history"
 )
 
-// Timeline is what is known of a session's files over time. It never changes
-// once it is made.
+// Timeline is a session, with what is known of its files over time. Any goroutine may use it.
 type Timeline struct {
-	state   checkpoint.State
-	git     Git
-	backups string
-	present checkpoint.Disk
-	paths   []string // sorted
-
-	sent   map[string]checkpoint.Disk // as each prompt is believed to have found it
-	causes map[string][]Cause         // by path, in order
-	notes  []Note
-	// belief is nil if sent is the truth.
-	belief *belief
+	state checkpoint.State
+	past  past
 }
 
-// Note is something that no file's verdict covers.
-type Note struct {
-	Cause Cause
-	Text  string
+// past answers for a real session or a simulated one.
+type past interface {
+	// since lists the files that have changed since a prompt or may have, and some others, in order of path.
+	since(prompt checkpoint.Prompt, others []string) []history.Difference
+	// digest is a file's SHA-256, or empty if it cannot be read.
+	digest(file history.File) string
+	keeper(prompt checkpoint.Prompt, version history.Version) keeper
+	notes(prompt checkpoint.Prompt) []history.Note
 }
 
-// Step is an event of a simulated session, and the state after it.
-type Step struct {
-	// Event is nil for what a rewind did.
-	Event checkpoint.Event
-	After checkpoint.State
+// keeper says who has some content.
+type keeper struct {
+	// git is set if a repository has it at its path.
+	git *history.Kept
+	// gitFailed is set if that could not be asked.
+	gitFailed bool
+	// state is the id of the floor's state from the prompt, if there is one.
+	state string
+	// holder is a file that has it now.
+	holder string
 }
 
-// Simulate makes the timeline of a simulated session in a folder, which stands
-// for the repository that its Commit events go to.
-func Simulate(folder string, steps []Step) Timeline {
-	t := Timeline{sent: map[string]checkpoint.Disk{}, causes: map[string][]Cause{}, git: Git{Repos: []string{folder}, Versions: map[string][]Version{}}}
-	var commits []checkpoint.Commit
-	var committed []checkpoint.Disk
-	seen, prompt := map[string]bool{}, 0
-	for _, step := range steps {
-		before, after := t.state.Disk(), step.After.Disk()
-		if _, cleared := step.Event.(checkpoint.Clear); cleared {
-			prompt = 0
-			clear(t.causes)
-		}
-		t.state = step.After
-		switch event := step.Event.(type) {
-		case checkpoint.Commit:
-			commits, committed = append(commits, event), append(committed, after)
-		case nil, checkpoint.Edit, checkpoint.Change, checkpoint.Bang:
-			for _, name := range differences(before, after) {
-				seen[name], t.causes[name] = true, append(t.causes[name], causeOf(event, prompt, t.state.Now()))
-			}
-		}
-		if latest, ok := t.state.LatestPrompt(); ok && latest.Time.After(t.state.Now().Add(-time.Nanosecond)) {
-			if t.sent[latest.ID] = after; latest.Kind != checkpoint.MidTurn {
-				prompt = latest.Number
-			}
-		}
-	}
-	for i, commit := range slices.Backward(commits) {
-		revision := "HEAD" + strings.Repeat("^", len(commits)-1-i)
-		for _, name := range commit.Paths {
-			t.git.Versions[name] = append(t.git.Versions[name], Version{Node: held(committed[i], name), Repo: folder, Commit: revision})
-		}
-	}
-	t.present, t.paths = t.state.Disk(), slices.Sorted(maps.Keys(seen))
-	return t
+// New makes the timeline of a real session, which has some id in a history. owns says which
+// paths are its project's. Others count only if the session changed them.
+func New(state checkpoint.State, session string, h *history.History, owns func(path string) bool) Timeline {
+	return Timeline{state, &recorded{History: h, session: session, owns: owns}}
 }
 
-func causeOf(event checkpoint.Event, prompt int, now time.Time) Cause {
-	cause, by := Cause{Prompt: prompt, By: Outside, Time: now}, checkpoint.Hand
-	switch e := event.(type) {
-	case checkpoint.Edit:
-		cause.Tool, by = "Edit", e.By
-	case checkpoint.Change:
-		cause.Tool, cause.Command, by = "Bash", e.Command, e.By
-	case checkpoint.Bang:
-		return Cause{Prompt: prompt + 1, By: User, Tool: "Bash", Command: e.Command, Time: now}
-	}
-	switch by {
-	case checkpoint.Main:
-		cause.By = Claude
-	case checkpoint.Hand, checkpoint.OtherSession:
-		cause.Tool, cause.Command = "", ""
-	default:
-		cause.By = Subagent
-	}
-	return cause
+type recorded struct {
+	*history.History
+	session string
+	owns    func(path string) bool
+	digests sync.Map
 }
 
-// held is the file or symlink at a real path. A folder holds nothing itself, and
-// nor does a path that only leads somewhere through a link.
-func held(disk checkpoint.Disk, name string) checkpoint.Node {
-	if place, err := disk.Lstat(name); err == nil && place.Real == name && place.Node.Kind != checkpoint.Folder {
-		return place.Node
+func (r *recorded) start(prompt checkpoint.Prompt) time.Time {
+	turn, ok := r.Turn(r.session, prompt.Number)
+	if !ok {
+		return prompt.Time
 	}
-	return checkpoint.Node{}
+	return turn.Start
 }
 
-// differences lists the real paths that hold something else on one disk than on the other.
-func differences(a, b checkpoint.Disk) (names []string) {
-	for name := range a.All() {
-		if !held(a, name).Holds(held(b, name)) {
-			names = append(names, name)
+func (r *recorded) since(prompt checkpoint.Prompt, others []string) []history.Difference {
+	start, listed := r.start(prompt), map[string]bool{}
+	all := slices.DeleteFunc(r.Between(start, time.Time{}), func(d history.Difference) bool {
+		listed[d.Path] = r.owns(d.Path) || d.MadeIn(r.session)
+		return !listed[d.Path]
+	})
+	for _, name := range others {
+		if !listed[name] {
+			all, listed[name] = append(all, r.Compare(name, start, time.Time{})), true
 		}
 	}
-	for name, node := range b.All() {
-		if place, _ := a.Lstat(name); node.Kind != checkpoint.Folder && (place.Real != name || place.Node.Kind == checkpoint.Absent) {
-			names = append(names, name)
-		}
+	slices.SortFunc(all, history.ByPath)
+	return all
+}
+
+func (r *recorded) digest(file history.File) string {
+	if digest, ok := r.digests.Load(file.ID); ok {
+		return digest.(string)
 	}
-	return names
+	hash := sha256.New()
+	if file.Copy(hash) != nil {
+		return ""
+	}
+	digest := hex.EncodeToString(hash.Sum(nil))
+	r.digests.Store(file.ID, digest)
+	return digest
+}
+
+func (r *recorded) keeper(prompt checkpoint.Prompt, version history.Version) keeper {
+	k := keeper{state: r.SavedAt(r.start(prompt)), holder: r.Holder(version.File)}
+	if kept, ok := r.InGit(version); ok {
+		k.git = &kept
+	} else if repo := r.Repo(version.Path); repo != nil {
+		k.gitFailed = repo.Failure != nil
+	}
+	return k
+}
+
+func (r *recorded) notes(prompt checkpoint.Prompt) []history.Note {
+	start := r.start(prompt)
+	return slices.DeleteFunc(r.Notes(), func(note history.Note) bool { return note.Cause.Time.Before(start) })
 }

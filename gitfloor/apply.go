@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/internal/guard"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/objects"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shell"
 	"github.com/prewind/prewind/internal/writer"
@@ -138,7 +139,7 @@ func (o opened) saveUndo(ctx context.Context, label Label, plan Plan, changes []
 	}
 	err := o.add(ctx, &undo, func(s *saving) error {
 		files, failures := make([]file, len(changes)), make([]error, len(changes))
-		host.Each(len(changes), func(i int) { files[i], failures[i] = s.writeReplaced(changes[i]) })
+		parallel.Each(len(changes), func(i int) { files[i], failures[i] = s.writeReplaced(changes[i]) })
 		for i, c := range changes {
 			switch {
 			case failures[i] != nil:

@@ -16,6 +16,7 @@ import (
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/objects"
 	"github.com/prewind/prewind/internal/oid"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/writer"
 )
@@ -272,7 +273,7 @@ func (o opened) readSecrets(target string, blobs map[string]bool) (secrets [][]b
 func (o opened) findRemains(ctx context.Context, secrets [][]byte, erased map[string]bool, holders map[string]map[string]bool) []string {
 	blobs := slices.Collect(maps.Keys(holders))
 	found := make([]bool, len(blobs))
-	host.Each(len(blobs), func(i int) {
+	parallel.Each(len(blobs), func(i int) {
 		if len(secrets) > 0 && ctx.Err() == nil {
 			_ = o.db.Peek(blobs[i], func(_ string, size int64, data io.Reader) error { // a damaged one is searched as far as it goes
 				found[i] = history.ContainsAny(data, size, secrets)

@@ -13,6 +13,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/writer"
@@ -193,7 +194,7 @@ func (p *planner) wantListed() {
 		p.warn(fence, "it is not this project's, and is left as it is: name a path in it to put that back")
 	}
 	files, failures := make([]history.File, len(names)), make([]error, len(names))
-	host.Each(len(names), func(i int) { files[i], failures[i] = p.savedFile(p.manifest, p.listed[names[i]]) })
+	parallel.Each(len(names), func(i int) { files[i], failures[i] = p.savedFile(p.manifest, p.listed[names[i]]) })
 	for i, name := range names {
 		if failures[i] == nil {
 			p.wanted[name] = files[i]

@@ -53,7 +53,7 @@ type wide struct {
 
 func findWide() wide {
 	claude := onDisk(host.ClaudeFolder())
-	others := []string{"/", "/home", "/Users", "/tmp", "/private/tmp", onDisk(pathname.From("", os.TempDir()))}
+	others := append(temporaryFolders(), "/", "/home", "/Users")
 	return wide{onDisk(host.Home()), append(others, claude, claude+"/projects", claude+"/file-history")}
 }
 
@@ -196,4 +196,14 @@ func savedIn(states []State, project string) (found []State) {
 		}
 	}
 	return found
+}
+
+// IsTemporary reports whether a path lies in a folder of temporary files, and not in the home.
+func IsTemporary(name string) bool {
+	home := onDisk(host.Home())
+	return within(append(temporaryFolders(), "/var/tmp", "/dev"), name) && (home == "" || !pathname.Within(home, name))
+}
+
+func temporaryFolders() []string {
+	return []string{"/tmp", "/private/tmp", onDisk(pathname.From("", os.TempDir()))}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/scan"
 )
 
@@ -59,7 +60,7 @@ type fileSaver struct {
 func (s *saving) addFiles(ctx context.Context, tree scan.Tree, named map[string]bool, memory *scan.Memory) *fileSaver {
 	f := &fileSaver{saving: s, memory: memory, candidates: ranked(tree, named, s.Scope)}
 	f.applyLimits()
-	host.Each(len(f.candidates), func(i int) {
+	parallel.Each(len(f.candidates), func(i int) {
 		if c := &f.candidates[i]; c.leftOut == nil && ctx.Err() == nil {
 			if err := f.store(c); err != nil {
 				c.leftOut = &outside{Reason: host.Reason(err)}

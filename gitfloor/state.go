@@ -15,8 +15,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/prewind/prewind/history"
-	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/objects"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/redact"
 )
 
@@ -166,7 +166,7 @@ func (o opened) list(ctx context.Context) (states []State, damaged []string, err
 	}
 	commits := slices.Compact(slices.Sorted(maps.Values(refs)))
 	read, failures := make([]State, len(commits)), make([]error, len(commits))
-	host.Each(len(commits), func(i int) {
+	parallel.Each(len(commits), func(i int) {
 		if ctx.Err() == nil {
 			read[i], failures[i] = o.readState(commits[i])
 		}

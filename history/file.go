@@ -1,7 +1,6 @@
 package history
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -16,8 +15,9 @@ const MaxText = 16 << 20
 
 // Content stands for some bytes, which are read only when they are asked for.
 type Content struct {
-	// ID is the one that git would give the bytes. It is empty if they are not known.
-	ID   string
+	// ID is the one that git would give the bytes. It is empty if they have not been read.
+	ID string
+	// Size is -1 if it takes reading them to learn it.
 	Size int64
 	// Source writes the bytes out. Use Copy, which checks them.
 	Source func(io.Writer) error
@@ -34,7 +34,13 @@ func Bytes(data []byte) Content {
 // Copy writes the bytes out, and fails unless they were exactly the ones that ID stands for.
 func (c Content) Copy(to io.Writer) error {
 	if c.Source == nil {
-		return errors.New("its bytes are not known")
+		return errUnknown
+	} else if c.Size < 0 || c.ID == "" {
+		measured, err := c.Measured()
+		if err != nil {
+			return err
+		}
+		c = measured
 	}
 	hash := oid.New("blob", c.Size)
 	if err := c.Source(io.MultiWriter(to, hash)); err != nil {
@@ -46,14 +52,46 @@ func (c Content) Copy(to io.Writer) error {
 	return nil
 }
 
+var (
+	errUnknown  = errors.New("its bytes are not known")
+	errTooLarge = fmt.Errorf("it is larger than %d MiB", MaxText>>20)
+)
+
 // Read returns the bytes, if there are at most MaxText of them.
 func (c Content) Read() ([]byte, error) {
-	if c.Size > MaxText {
-		return nil, fmt.Errorf("it is larger than %d MiB", MaxText>>20)
+	data, err := c.readUnchecked()
+	if err == nil && c.ID != "" && oid.Blob(data) != c.ID {
+		return nil, oid.ErrMismatch
 	}
-	data := bytes.NewBuffer(make([]byte, 0, c.Size))
-	err := c.Copy(data)
-	return data.Bytes(), err
+	return data, err
+}
+
+func (c Content) readUnchecked() ([]byte, error) {
+	if c.Source == nil {
+		return nil, errUnknown
+	} else if c.Size > MaxText {
+		return nil, errTooLarge
+	}
+	buffer := limitedBuffer{data: make([]byte, 0, max(c.Size, 0)), stop: true}
+	err := c.Source(&buffer)
+	if buffer.size > MaxText {
+		err = errTooLarge
+	}
+	return buffer.data, err
+}
+
+// Measured returns the content with its ID and Size, and reads it if it lacks either.
+func (c Content) Measured() (Content, error) {
+	if c.Source == nil {
+		return c, errUnknown
+	} else if c.ID != "" && c.Size >= 0 {
+		return c, nil
+	}
+	measured, err := Measure(c.Source)
+	if err == nil && c.ID != "" && measured.ID != c.ID {
+		err = oid.ErrMismatch
+	}
+	return measured, err
 }
 
 // File is what one path holds. The zero value is an absent path.
@@ -119,12 +157,15 @@ func Measure(source func(io.Writer) error) (Content, error) {
 type limitedBuffer struct {
 	data []byte
 	size int64
+	stop bool // with an error, once it does
 }
 
 func (b *limitedBuffer) Write(data []byte) (int, error) {
 	b.size += int64(len(data))
 	if b.size <= MaxText {
 		b.data = append(b.data, data...)
+	} else if b.stop {
+		return 0, errTooLarge
 	}
 	return len(data), nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
-	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/internal/writer"
@@ -37,7 +37,7 @@ func (a *app) printChanges(plan gitfloor.Plan, folder string) {
 	a.printProblems(term.Warn, "Take care:", plan.Warnings, folder)
 	changes := shown(plan.Changes)
 	diffs, failures := make([]history.Diff, len(changes)), make([]error, len(changes))
-	host.Each(len(changes), func(i int) {
+	parallel.Each(len(changes), func(i int) {
 		diffs[i], failures[i] = changes[i].Diff()
 		if !a.diff {
 			diffs[i].Hunks = ""
@@ -142,6 +142,14 @@ func (a *app) printProblems(style term.Style, heading string, problems []history
 }
 
 func (a *app) printSkipped(heading string, paths []string, folder string) {
+	if len(paths) > 0 {
+		a.out.Blank()
+		a.out.Line(term.Faint, "%s %s", heading, someNames(paths, folder))
+	}
+}
+
+// someNames lists the first few of some paths.
+func someNames(paths []string, folder string) string {
 	const most = 8
 	var names []string
 	for _, name := range paths[:min(len(paths), most)] {
@@ -150,10 +158,7 @@ func (a *app) printSkipped(heading string, paths []string, folder string) {
 	if len(paths) > most {
 		names = append(names, fmt.Sprintf("and %d more", len(paths)-most))
 	}
-	if len(names) > 0 {
-		a.out.Blank()
-		a.out.Line(term.Faint, "%s %s", heading, strings.Join(names, ", "))
-	}
+	return strings.Join(names, ", ")
 }
 
 // carryOut shows a plan, asks about it, and applies it.

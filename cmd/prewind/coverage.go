@@ -7,13 +7,13 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/coverage"
+	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
@@ -27,8 +27,8 @@ func (a *app) coverage() *cobra.Command {
 		Use:   "coverage [PROMPT]",
 		Short: "List everything changed since a prompt, and what can bring each file back",
 		Long: `List everything changed since a prompt, by default the oldest with a checkpoint,
-and say for each file whether the rewind, git, prewind's floor or nothing brings
-it back, and with which command.`,
+and say for each file whether the rewind, git, prewind's floor, the history or
+nothing brings it back, and with which command.`,
 		Example: "  prewind coverage\n  prewind coverage 3 --check\n  prewind coverage --html coverage.html",
 		Args:    needs(0, 1),
 	})
@@ -36,6 +36,7 @@ it back, and with which command.`,
 	command.Flags().BoolVar(&check, "check", false, "exit 3 if any work is, or may be, beyond recovery")
 	command.Flags().StringVar(&html, "html", "", "also write a self-contained page to this `file`")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
+		flags.History = true
 		session, err := flags.open(command.Context())
 		if err != nil {
 			return err
@@ -61,6 +62,7 @@ it back, and with which command.`,
 			a.printCoverage(report, session.Folder)
 			a.printDoubts(report.Plan.Doubts)
 			a.out.Blank()
+			a.out.Line(term.Faint, "For work that was made and lost since then, or in another session, run `prewind lost`.")
 			a.printSession(session)
 		}
 		if err == nil && check && report.AtRisk() {
@@ -98,7 +100,8 @@ var meansHeadings = map[coverage.Means]struct {
 	style term.Style
 	text  string
 }{
-	coverage.Nothing: {term.Bad, "NEITHER the rewind NOR git brings back %s:"},
+	coverage.Nothing: {term.Bad, "NOTHING brings back %s:"},
+	coverage.History: {term.Warn, "Neither the rewind nor git, but prewind can bring back %s:"},
 	coverage.Unknown: {term.Warn, "It is unknown what brings back %s:"},
 	coverage.Floor:   {term.Warn, "Only prewind's floor brings back %s:"},
 	coverage.GitCopy: {term.Warn, "Only git brings back %s:"},
@@ -169,19 +172,9 @@ func saveCommand(paths []string) string {
 	return strings.Join(words, " ")
 }
 
-func causeText(cause coverage.Cause) string {
+func causeText(cause history.Cause) string {
 	cause.Command = term.Brief(cause.Command, 60)
 	return cause.String()
-}
-
-type causeJSON struct {
-	Prompt  int            `json:"prompt,omitzero"`
-	By      coverage.Actor `json:"by"`
-	Tool    string         `json:"tool,omitempty"`
-	Command string         `json:"command,omitempty"`
-	Agent   string         `json:"agent,omitempty"`
-	Time    time.Time      `json:"time,omitzero"`
-	Guessed bool           `json:"guessed"`
 }
 
 type verdictJSON struct {
@@ -190,19 +183,14 @@ type verdictJSON struct {
 	Certain  bool           `json:"certain"`
 	Reason   string         `json:"reason"`
 	Rule     restore.Rule   `json:"rule"`
-	Cause    causeJSON      `json:"cause"`
+	Cause    history.Cause  `json:"cause"`
 	Command  string         `json:"command,omitempty"`
 	Replaces bool           `json:"replaces"`
 }
 
-type noteJSON struct {
-	Text  string    `json:"text"`
-	Cause causeJSON `json:"cause"`
-}
-
 type coverageJSON struct {
 	Paths   []verdictJSON  `json:"paths"`
-	Notes   []noteJSON     `json:"notes"`
+	Notes   []history.Note `json:"notes"`
 	Opaque  int            `json:"opaque_commands"`
 	Status  restore.Status `json:"status"`
 	Doubts  []string       `json:"doubts"`
@@ -211,13 +199,10 @@ type coverageJSON struct {
 }
 
 func coverageDocument(session *claudecode.Session, report coverage.Report) coverageJSON {
-	document := coverageJSON{Opaque: report.Opaque, Status: report.Plan.Status, Doubts: report.Plan.Doubts,
+	document := coverageJSON{Notes: report.Notes, Opaque: report.Opaque, Status: report.Plan.Status, Doubts: report.Plan.Doubts,
 		Prompt: describePrompt(report.Plan.Prompt), Session: describeSession(session)}
 	for _, v := range report.Verdicts {
-		document.Paths = append(document.Paths, verdictJSON{pathname.Display(v.Path), v.By, v.Certain, v.Reason, v.Rule, causeJSON(v.Cause), v.Command, v.Replaces})
-	}
-	for _, note := range report.Notes {
-		document.Notes = append(document.Notes, noteJSON{note.Text, causeJSON(note.Cause)})
+		document.Paths = append(document.Paths, verdictJSON{pathname.Display(v.Path), v.By, v.Certain, v.Reason, v.Rule, v.Cause, v.Command, v.Replaces})
 	}
 	return document
 }

@@ -1,49 +1,53 @@
 package main
 
 import (
-	"bytes"
-	"fmt"
+	"os"
 	"strings"
 
-	"github.com/prewind/prewind/checkpoint"
-	"github.com/prewind/prewind/history"
+	"github.com/spf13/cobra"
+
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 )
 
-// side is one version of a file, whose bytes are read only if it is one.
-type side struct {
-	checkpoint.Node
-	read func() ([]byte, error)
-}
-
-func (s side) text() ([]byte, error) {
-	switch s.Kind {
-	case checkpoint.File:
-		return s.read()
-	case checkpoint.Symlink:
-		return []byte("symlink to " + s.Target + "\n"), nil
-	default:
-		return nil, nil
+func (a *app) turnDiff() *cobra.Command {
+	command := a.withJSON(&cobra.Command{
+		Use:   "diff PROMPT [PATH...]",
+		Short: "Show what one turn changed, by any tool, as a patch",
+		Long: `Show what one turn changed, by any tool, as a patch that "git apply" takes at the
+top of the project. Files that it has to leave out are named on standard error.`,
+		Example: "  prewind diff 3\n  prewind diff 3 src > turn.patch",
+		Args:    needs(1, -1),
+	})
+	flags := withSession(command)
+	command.RunE = func(command *cobra.Command, arguments []string) error {
+		p, turn, title, err := flags.openTurn(command.Context(), arguments[0])
+		if err != nil {
+			return err
+		}
+		patch := turn.Diff(p.absolute(arguments[1:]))
+		if a.json {
+			return printJSON(patch)
+		}
+		for _, problem := range patch.Problems {
+			warn("left out " + pathname.Relative(p.folder, problem.Path) + ": " + problem.Reason)
+		}
+		if len(patch.Files)+len(patch.Problems) == 0 {
+			warn("no file is known to have changed in " + title)
+		}
+		for _, file := range patch.Files {
+			if !file.Exact() {
+				warn(pathname.Relative(p.folder, file.Path) + " may not be exact: `prewind log` says why")
+			}
+			if term.IsTerminal(os.Stdout) {
+				a.printDiff(file.Text)
+			} else if _, err := os.Stdout.WriteString(file.Text); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-}
-
-// diffFiles is a unified diff from a file as it is now to what it would become.
-func diffFiles(name string, now, then side) string {
-	before, err := now.text()
-	after, otherErr := then.text()
-	header := fmt.Sprintf("--- %s (now)\n+++ %s (restored)\n", term.Escape(name), term.Escape(name))
-	if now.Kind == checkpoint.File && then.Kind == checkpoint.File && now.Mode != then.Mode {
-		header += fmt.Sprintf("mode %o becomes %o\n", now.Mode, then.Mode)
-	}
-	switch {
-	case err != nil:
-		return header + "no diff: " + err.Error() + "\n"
-	case otherErr != nil:
-		return header + "no diff: " + otherErr.Error() + "\n"
-	case bytes.IndexByte(before, 0) >= 0 || bytes.IndexByte(after, 0) >= 0:
-		return header + fmt.Sprintf("binary: %d bytes become %d\n", len(before), len(after))
-	}
-	return header + history.DiffTexts(string(before), string(after)).Hunks
+	return command
 }
 
 func (a *app) printDiff(diff string) {

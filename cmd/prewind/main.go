@@ -77,8 +77,9 @@ type app struct {
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "prewind",
-		Short: "Know exactly what Claude Code's /rewind will do",
-		Example: `  prewind demo          see a prediction, with no session of your own
+		Short: "Know exactly what Claude Code's /rewind will do, and get back what it loses",
+		Example: `  prewind lost          just lost work? start here
+  prewind demo          see a prediction, with no session of your own
   prewind list          the prompts of this folder's newest session
   prewind predict 3     what rewinding to prompt 3 restores, and destroys
   prewind coverage 3    everything changed since then, and what brings it back
@@ -87,7 +88,8 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(a.demo(), a.sessions(), a.list(), a.predict(), a.coverage(), a.restore(), a.undo(), a.floor(), a.install(), a.uninstall(), hookHelp(), a.simulate(), a.rules())
+	root.AddCommand(a.demo(), a.sessions(), a.list(), a.predict(), a.coverage(), a.lost(), a.recover(), a.log(), a.show(), a.turnDiff(),
+		a.restore(), a.revert(), a.undo(), a.floor(), a.install(), a.uninstall(), hookHelp(), a.simulate(), a.rules())
 	return root
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/coverage"
-	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
@@ -31,6 +30,7 @@ Nothing is changed.`,
 	command.Flags().BoolVar(&diff, "diff", false, "show the changes")
 	command.Flags().BoolVar(&check, "check", false, "exit 3 if the restore would destroy work")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
+		flags.History = !a.json
 		session, prompt, err := flags.openAt(command.Context(), arguments[0])
 		if err != nil {
 			return err
@@ -94,19 +94,9 @@ func (a *app) printLeftovers(timeline coverage.Timeline, plan restore.Plan, fold
 }
 
 func planDiffs(session *claudecode.Session, plan restore.Plan) map[string]string {
-	diffs := map[string]string{}
-	targets, _ := session.State.Targets(plan.Prompt.ID)
-	backups := map[string]string{}
-	for _, target := range targets {
-		backups[target.Path] = target.Backup
-	}
-	for _, file := range plan.Files {
-		if file.Effect != restore.Write && file.Effect != restore.Delete {
-			continue
-		}
-		now := side{Node: file.Now, read: func() ([]byte, error) { return host.ReadFile(host.Native(file.Path), claudecode.MaxText) }}
-		then := side{Node: file.Wanted, read: func() ([]byte, error) { return session.ReadBackup(backups[file.Path]) }}
-		diffs[file.Path] = diffFiles(pathname.Relative(session.Folder, file.Path), now, then)
+	diffs := session.Diffs(plan)
+	for path, hunks := range diffs {
+		diffs[path] = fmt.Sprintf("--- %s (now)\n+++ %[1]s (restored)\n%s", term.Escape(pathname.Relative(session.Folder, path)), hunks)
 	}
 	return diffs
 }

@@ -4,89 +4,119 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/prewind/prewind/checkpoint"
-	"github.com/prewind/prewind/claudecode"
-	"github.com/prewind/prewind/coverage"
-	"github.com/prewind/prewind/gitfloor"
-	"github.com/prewind/prewind/history"
-	"github.com/prewind/prewind/internal/host"
-	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
-	"github.com/prewind/prewind/restore"
+	"github.com/prewind/prewind/recovery"
 )
 
 func (a *app) restore() *cobra.Command {
+	var end bool
 	command := a.withPlan(&cobra.Command{
 		Use:   "restore PROMPT [PATH...]",
 		Short: "Put the whole tree back as it was at a prompt, shell and hand changes included",
 		Long: `Put the working tree, or some paths, back as it was at a prompt, whoever changed
-it. It shows the plan and asks first, and saves the present so that it can be
-undone. It needs "prewind install" to have been run before that prompt; otherwise
-it has only Claude Code's own backups, and says what those lack.`,
-		Example: "  prewind restore 3\n  prewind restore 3 config/settings.json --yes",
+it. It uses the floor, git, Claude Code's backups and the transcripts, and where
+those leave a doubt, it leaves the file alone and says so. It shows the plan and
+asks first, and "prewind undo" takes it back.`,
+		Example: "  prewind restore 3\n  prewind restore 3 --end\n  prewind restore 3 config/settings.json --yes",
 		Args:    needs(1, -1),
 	})
 	flags := withSession(command)
+	command.Flags().BoolVar(&end, "end", false, "go to the end of that prompt's turn, and not its start")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		ctx := command.Context()
-		p, err := findPlace()
+		p, turn, title, err := flags.openTurn(ctx, arguments[0])
 		if err != nil {
 			return err
 		}
-		session, prompt, err := flags.openAt(ctx, arguments[0])
-		if err != nil {
-			return err
-		} else if host.Lstat(host.Real(session.Folder)).Kind != checkpoint.Folder {
-			return fmt.Errorf("the session ran in %s, which is not on this machine: make that folder first if you mean to restore into it", pathname.Display(session.Folder))
+		moment, words := recovery.AtStart, "before"
+		if end {
+			moment, words = recovery.AtEnd, "the end of"
 		}
-		paths := p.absolute(arguments[1:])
-		progress := term.StartProgress(os.Stderr, "Comparing with the saved state")
-		plan, state, err := session.PlanFullRestore(ctx, prompt, paths)
+		progress := term.StartProgress(os.Stderr, "Comparing with the present")
+		plan, err := turn.PlanRestore(ctx, moment, p.absolute(arguments[1:]))
 		if progress.Done(); err != nil {
 			return err
 		}
-		a.out.Line(term.Bold, `Restoring the files to before prompt %d, "%s"`, prompt.Number, promptText(prompt, 60))
-		if state == nil {
-			a.out.Line(term.Warn, "The floor saved nothing at that prompt, so only Claude Code's backups can be used.")
-			if plan.Problems, err = beyondBackups(ctx, session, prompt, paths, plan); err != nil {
-				return err
-			}
+		a.out.Line(term.Bold, "Restoring the files to %s %s", words, title)
+		if plan.State == "" {
+			a.out.Line(term.Faint, "The floor saved nothing then, so this is rebuilt from git, Claude Code's backups and the transcripts.")
 		}
-		return a.carryOut(ctx, p, plan, fmt.Sprintf("prompt %d", prompt.Number))
+		a.printAuthors(plan, turn.Session, p.folder)
+		return a.carryOut(ctx, p, plan.Plan, fmt.Sprintf("prompt %d", turn.Prompt))
 	}
 	return command
 }
 
-// beyondBackups adds to a plan's problems the changed files that Claude Code's
-// backups do not bring back.
-func beyondBackups(ctx context.Context, session *claudecode.Session, prompt checkpoint.Prompt, paths []string, plan gitfloor.Plan) ([]history.Problem, error) {
-	timeline, err := timelineOf(ctx, session)
+func (a *app) revert() *cobra.Command {
+	var markers bool
+	command := a.withPlan(&cobra.Command{
+		Use:   "revert PROMPT [PATH...]",
+		Short: "Undo one turn, and keep the later ones",
+		Long: `Undo what one turn changed, by any tool, and keep all that came later. If later
+changes touch the same lines, nothing is changed unless you add --markers. It
+shows the plan and asks first, and "prewind undo" takes it back.`,
+		Example: "  prewind revert 3\n  prewind revert 3 src/app.js --markers",
+		Args:    needs(1, -1),
+	})
+	flags := withSession(command)
+	command.Flags().BoolVar(&markers, "markers", false, "go ahead in spite of conflicts, and mark them in the files as git does")
+	command.RunE = func(command *cobra.Command, arguments []string) error {
+		p, turn, title, err := flags.openTurn(command.Context(), arguments[0])
+		if err != nil {
+			return err
+		}
+		choice := recovery.ChangeNothing
+		if markers {
+			choice = recovery.LeaveMarkers
+		}
+		plan := turn.PlanRevert(p.absolute(arguments[1:]), choice)
+		a.out.Line(term.Bold, "Reverting %s", title)
+		if len(plan.Conflicts) > 0 && !markers {
+			a.printProblems(term.Bad, "Nothing was changed, since later work conflicts:", plan.Conflicts, p.folder)
+			a.out.Blank()
+			a.out.Line(term.Plain, "Name only the other files, or add --markers to revert the rest and mark the lines that conflict.")
+			return errReported
+		}
+		a.printProblems(term.Bad, "These conflict, and are for you to settle:", plan.Conflicts, p.folder)
+		err = a.carryOut(command.Context(), p, plan.Plan, fmt.Sprintf("prompt %d's changes", turn.Prompt))
+		if err == nil && len(plan.Conflicts) > 0 {
+			return errReported
+		}
+		return err
+	}
+	return command
+}
+
+// openTurn opens the session, and the history around one of its prompts. title names that prompt.
+func (f *sessionFlags) openTurn(ctx context.Context, reference string) (p place, turn recovery.Turn, title string, err error) {
+	if p, err = findPlace(); err != nil {
+		return p, turn, "", err
+	}
+	f.History = true
+	session, prompt, err := f.openAt(ctx, reference)
 	if err != nil {
-		return nil, err
+		return p, turn, "", err
 	}
-	report, err := timeline.Report(prompt.ID)
-	planned := map[string]bool{}
-	for _, change := range plan.Changes {
-		planned[change.Path] = true
+	progress := term.StartProgress(os.Stderr, "Looking at commands, files and git")
+	turn, err = recovery.OpenTurn(ctx, session, prompt)
+	if progress.Done(); err == nil {
+		warn(turn.Past.Warnings...)
 	}
-	for _, problem := range plan.Problems {
-		planned[problem.Path] = true
-	}
-	for _, v := range report.Verdicts {
-		asked := len(paths) == 0 || slices.ContainsFunc(paths, func(p string) bool { return pathname.Within(p, v.Path) })
-		if asked && v.By != coverage.Rewind && (!planned[v.Path] || v.Rule == restore.UsesFirstBackup) {
-			plan.Problems = append(plan.Problems, history.Problem{Path: v.Path, Reason: fmt.Sprintf("Claude Code has no backup of it from then; `prewind coverage %d` says whether git has", prompt.Number)})
+	return p, turn, fmt.Sprintf(`prompt %d, "%s"`, prompt.Number, promptText(prompt, 60)), err
+}
+
+// printAuthors says whose changes a plan takes back, and names the files in which they are not this session's.
+func (a *app) printAuthors(plan recovery.Plan, session, folder string) {
+	var rows [][]string
+	for _, author := range plan.Authors(session) {
+		row := []string{author.Who, term.Count(len(author.Paths), "file")}
+		if !author.Own {
+			row[1] += ": " + someNames(author.Paths, folder)
 		}
+		rows = append(rows, row)
 	}
-	for _, name := range paths {
-		known := slices.ContainsFunc(report.Verdicts, func(v coverage.Verdict) bool { return pathname.Within(name, v.Path) })
-		if !known && !planned[name] && !host.Exists(name) {
-			plan.Problems = append(plan.Problems, history.Problem{Path: name, Reason: "nothing is known of it: check its spelling"})
-		}
-	}
-	return plan.Problems, err
+	a.section(term.Plain, "It takes back changes made:", rows)
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
-	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 )
 
 // File is what an entry says of its path, less the content.
@@ -39,7 +39,7 @@ func (r Repo) Files(ctx context.Context, entries Entries, checkout bool) (map[st
 		conversions, err = r.conversions(ctx, relative)
 	}
 	reader, files, failures := r.Reader(), make([]history.File, len(names)), make([]error, len(names))
-	host.Each(len(names), func(i int) {
+	parallel.Each(len(names), func(i int) {
 		size, present := sizes[ids[i]]
 		raw := func(to io.Writer) error { return reader.Copy(to, ids[i]) }
 		files[i] = entries[names[i]].File()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/oid"
+	"github.com/prewind/prewind/internal/parallel"
 )
 
 // Kinds says what each of some objects is, such as "blob". Those that are missing are left out.
@@ -50,7 +51,7 @@ func (r Repo) Loose() (ids []string) {
 // Written says when each of some loose objects was last written.
 func (r Repo) Written(ids []string) []time.Time {
 	objects, times := r.CommonDir()+"/objects/", make([]time.Time, len(ids))
-	host.Each(len(ids), func(i int) { times[i] = modified(objects + ids[i][:2] + "/" + ids[i][2:]) })
+	parallel.Each(len(ids), func(i int) { times[i] = modified(objects + ids[i][:2] + "/" + ids[i][2:]) })
 	return times
 }
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 )
 
 // verifiedNote has the time up to which objects have been read through, and then the ids of the damaged ones.
@@ -37,7 +37,7 @@ func (db *DB) Verify(ctx context.Context, budget int64) (damaged []string) {
 	}
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	failures := make([]error, len(ids))
-	host.Each(len(ids), func(i int) {
+	parallel.Each(len(ids), func(i int) {
 		if ctx.Err() == nil && db.Stored(ids[i]) > 0 {
 			failures[i] = db.Copy(io.Discard, ids[i])
 		}

@@ -16,7 +16,8 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/coverage"
-	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/redact"
 	"github.com/prewind/prewind/internal/term"
@@ -85,8 +86,8 @@ func Draw(session Session) ([]byte, error) {
 		shown = append([]checkpoint.Prompt{session.Chosen}, shown[1:]...)
 	}
 	reports, errs := make([]coverage.Report, len(shown)), make([]error, len(shown))
-	host.Each(len(shown), func(i int) { reports[i], errs[i] = session.Timeline.Report(shown[i].ID) })
-	causes := map[coverage.Cause]int{}
+	parallel.Each(len(shown), func(i int) { reports[i], errs[i] = session.Timeline.Report(shown[i].ID) })
+	causes := map[history.Cause]int{}
 	for i, report := range reports {
 		if errs[i] != nil {
 			return nil, errs[i]

@@ -20,20 +20,26 @@ type Activity struct {
 
 // ReadActivity reads a transcript for its activity alone. Progress is as for Open.
 func ReadActivity(ctx context.Context, path string, progress func(share float64)) (*Activity, error) {
-	file, err := open(ctx, path, progress, forActivity)
+	return readActivity(ctx, path, 0, progress)
+}
+
+func readActivity(ctx context.Context, path string, start int64, progress func(share float64)) (*Activity, error) {
+	file, err := open(ctx, path, start, progress, forActivity)
 	if err != nil {
 		return nil, err
 	}
 	return file.activity, nil
 }
 
-// Activity returns what the transcript says about files. That takes a second
-// pass over it, unless it was opened with OpenWithActivity.
-func (f *File) Activity(ctx context.Context) (*Activity, error) {
+// Activity returns what the transcript says about files, from one of its Lines on, or perhaps
+// from before. That takes a second pass over those, unless it was opened with OpenWithActivity.
+func (f *File) Activity(ctx context.Context, from int) (*Activity, error) {
 	if f.activity != nil {
 		return f.activity, nil
+	} else if from == 0 {
+		return readActivity(ctx, f.Path, 0, nil)
 	}
-	return ReadActivity(ctx, f.Path, nil)
+	return readActivity(ctx, f.Path, f.Lines[from].offset, nil)
 }
 
 // Use is one call of a tool that reads or may change files, with its result.

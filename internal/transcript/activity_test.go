@@ -74,7 +74,7 @@ func activityAt(t testing.TB, path string) *Activity {
 	file, err := OpenWithActivity(t.Context(), path, nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { file.Close() })
-	activity, err := file.Activity(t.Context())
+	activity, err := file.Activity(t.Context(), 0)
 	require.NoError(t, err)
 	return activity
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 )
 
 // MaxLine is the longest line that is read, in bytes.
@@ -35,15 +36,16 @@ type File struct {
 // Open indexes a transcript. If progress is not nil it is told now and then,
 // from any goroutine, what share of the file is done.
 func Open(ctx context.Context, path string, progress func(share float64)) (*File, error) {
-	return open(ctx, path, progress, forLines)
+	return open(ctx, path, 0, progress, forLines)
 }
 
 // OpenWithActivity is like Open, and gathers the file's Activity in the same pass.
 func OpenWithActivity(ctx context.Context, path string, progress func(share float64)) (*File, error) {
-	return open(ctx, path, progress, forBoth)
+	return open(ctx, path, 0, progress, forBoth)
 }
 
-func open(ctx context.Context, path string, progress func(share float64), wanted purpose) (*File, error) {
+// open reads the lines from an offset on.
+func open(ctx context.Context, path string, start int64, progress func(share float64), wanted purpose) (*File, error) {
 	file, info, err := host.Open(path)
 	if err != nil {
 		return nil, err
@@ -56,10 +58,11 @@ func open(ctx context.Context, path string, progress func(share float64), wanted
 			progress(float64(done.Add(read)) / float64(size))
 		}
 	}
-	count := min(int64(runtime.GOMAXPROCS(0)), size>>19+1)
+	length := max(size-start, 0)
+	count := min(int64(runtime.GOMAXPROCS(0)), length>>19+1)
 	parts, errs := make([]*parser, count), make([]error, count)
-	host.Each(len(parts), func(i int) {
-		from, to := size*int64(i)/count, size*int64(i+1)/count
+	parallel.Each(len(parts), func(i int) {
+		from, to := start+length*int64(i)/count, start+length*int64(i+1)/count
 		parts[i] = newParser(f.source, wanted)
 		errs[i] = parts[i].parseRange(ctx, io.NewSectionReader(file, 0, size), from, to, report)
 	})
@@ -86,13 +89,6 @@ func open(ctx context.Context, path string, progress func(share float64), wanted
 		f.activity = joinActivity(gathered)
 	}
 	return f, nil
-}
-
-// Reopen opens a transcript whose lines are known. They stay valid as it grows.
-func Reopen(path string, lines []Line) (*File, error) {
-	f := &File{Path: path, Lines: slices.Clone(lines), source: &source{path: path}}
-	_, err := f.source.descriptor()
-	return f, err
 }
 
 // Close gives up the file's descriptor, if it has one. A later read takes another

@@ -32,8 +32,6 @@ type Record struct {
 	Summary        bool              `json:"isCompactSummary"`
 	Origin         Loose[Origin]     `json:"origin"`
 	Attachment     Loose[Attachment] `json:"attachment"`
-	WriteKind      string            `json:"toolResultWriteKind"` // in a subagent's records, which have no Result
-	Result         Loose[callResult] `json:"toolUseResult"`
 
 	LogicalParent string           `json:"logicalParentUuid"`
 	Compaction    Loose[Compacted] `json:"compactMetadata"`
@@ -103,9 +101,8 @@ type Block struct {
 	Type string `json:"type"`
 	Text string `json:"text"`
 
-	ID    string           `json:"id"`
-	Tool  string           `json:"name"`
-	Input Loose[callInput] `json:"input"`
+	ID   string `json:"id"`
+	Tool string `json:"name"`
 
 	ResultOf string `json:"tool_use_id"`
 	Failed   bool   `json:"is_error"`

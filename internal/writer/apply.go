@@ -15,6 +15,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 )
@@ -264,7 +265,7 @@ func chmod(name string, mode fs.FileMode) error {
 // verify reads each changed path again.
 func (r *run) verify(changes []history.Change) {
 	var speller host.Speller
-	host.Each(len(changes), func(i int) {
+	parallel.Each(len(changes), func(i int) {
 		c := changes[i]
 		r.fail(c.Path, r.do("verify", c.Path, func() error {
 			now, err := Read(c.Path)

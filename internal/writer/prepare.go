@@ -17,6 +17,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/scan"
 )
 
@@ -99,7 +100,7 @@ func (p *preparation) readPresent(wanted map[string]history.File) {
 		}
 	}
 	failures := make([]error, len(readable))
-	host.Each(len(readable), func(i int) {
+	parallel.Each(len(readable), func(i int) {
 		readable[i].From, failures[i] = Read(cmp.Or(readable[i].Spelt, readable[i].Path))
 	})
 	for i, c := range readable {

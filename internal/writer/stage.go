@@ -16,6 +16,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/scan"
 )
 
@@ -81,7 +82,7 @@ func (r *run) stageAll(ctx context.Context, changes []history.Change) error {
 		r.open(path.Dir(folder))
 		folders[folder] = r.do("mkdir", folder, func() error { return os.MkdirAll(host.Native(folder+stagingInside), 0o700) })
 	}
-	host.Each(len(changes), func(i int) {
+	parallel.Each(len(changes), func(i int) {
 		c, folder := changes[i], nearest[path.Dir(changes[i].Path)]
 		err := errors.Join(ctx.Err(), folders[folder])
 		if err == nil {

@@ -1,0 +1,104 @@
+package claudecode
+
+import (
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/scan"
+)
+
+// disk is the present, as the history asks about it.
+type disk struct {
+	project string
+	// formers are the paths that the project had before.
+	formers []string
+	// elsewhere is set if the project is not on this machine.
+	elsewhere bool
+	// speller is nil where letter case matters.
+	speller *host.Speller
+}
+
+func newDisk(project string, formers []string) *disk {
+	d := &disk{project: project, formers: formers, elsewhere: !host.IsFolder(project)}
+	if !d.elsewhere && host.IgnoresCase(project) {
+		d.speller = new(host.Speller)
+	}
+	return d
+}
+
+func (d *disk) Locate(name string) string {
+	if former := holder(d.formers, name); former != "" && !pathname.Within(d.project, name) {
+		name = moved(name, former, d.project)
+	}
+	if d.speller != nil {
+		return d.speller.Spell(name)
+	}
+	return name
+}
+
+var errElsewhere = errors.New("the project's folder is not on this machine")
+
+func (d *disk) Stat(name string) (history.Stat, error) {
+	if d.elsewhere {
+		return history.Stat{}, errElsewhere
+	}
+	found, err := host.StatOf(name)
+	if err != nil || !found.Exists {
+		return history.Stat{}, err
+	}
+	stat := history.Stat{Kind: found.Kind(), Size: found.Size, Modified: time.Unix(0, found.Modified)}
+	switch stat.Kind {
+	case checkpoint.Symlink:
+		stat.Target, err = os.Readlink(host.Native(name))
+	case checkpoint.File:
+		stat.Born, _ = host.Born(name)
+	default:
+	}
+	return stat, err
+}
+
+func (d *disk) Open(name string) history.File {
+	stat, _ := host.StatOf(name) // then reading it fails too
+	file := history.File{Kind: stat.Kind(), Mode: stat.Mode & host.ModeBits, KnownMode: history.WholeMode}
+	file.Size, file.Source = stat.Size, func(to io.Writer) error {
+		source, size, err := scan.Open(name, stat)
+		if err != nil {
+			return err
+		}
+		defer source.Close()
+		_, err = io.CopyN(to, source, size)
+		return err
+	}
+	return file
+}
+
+// regularFile is a file that is read when it is needed. One that is a link cannot be,
+// so that a folder of backups from someone else leads nowhere else.
+func regularFile(name string) history.File {
+	return history.File{Kind: checkpoint.File, Content: history.Content{Size: -1, Source: func(to io.Writer) error {
+		if stat, err := host.StatOf(name); err != nil || stat.Kind() != checkpoint.File {
+			return errors.New("Claude Code's backup of it is gone")
+		}
+		file, info, err := host.Open(host.Native(name))
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		_, err = io.CopyN(to, file, info.Size())
+		return err
+	}}}
+}
+
+// modeOf is the mode of a backup, which is the one that its file had.
+func modeOf(backup string) history.File {
+	if stat, _ := host.StatOf(backup); stat.Exists {
+		return history.File{Mode: stat.Mode.Perm(), KnownMode: os.ModePerm}
+	}
+	return history.File{}
+}

@@ -1,0 +1,94 @@
+package history
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/parallel"
+)
+
+// Difference is what a path held at two times, between which it changed or may have.
+type Difference struct {
+	Path          string
+	Before, After Estimate
+	// Causes are what changed it, in order, as far as is known.
+	Causes []Cause
+}
+
+// Between lists the files at or under some paths, or with none all files, that differ from one time to another.
+// A zero time is the present.
+func (h *History) Between(from, to time.Time, paths ...string) []Difference {
+	names := within(h.PathsAt(from, to), paths)
+	all := make([]Difference, len(names))
+	parallel.Each(len(names), func(i int) {
+		before, after := h.At(names[i], from), h.At(names[i], to)
+		if before.Same(after) && before.Earlier == nil && after.Earlier == nil {
+			return
+		}
+		d := Difference{names[i], before, after, h.Causes(names[i], from, to)}
+		if len(d.Causes) > 0 || before.Known && after.Known {
+			all[i] = d
+		}
+	})
+	return slices.DeleteFunc(all, func(d Difference) bool { return d.Path == "" })
+}
+
+// Compare is what Between has for one file, even if that has not changed.
+func (h *History) Compare(name string, from, to time.Time) Difference {
+	return Difference{name, h.At(name, from), h.At(name, to), h.Causes(name, from, to)}
+}
+
+// ByPath orders differences.
+func ByPath(a, b Difference) int { return strings.Compare(a.Path, b.Path) }
+
+// MadeIn reports whether a session is known to have changed the file.
+func (d Difference) MadeIn(session string) bool {
+	return slices.ContainsFunc(d.Causes, func(c Cause) bool { return c.Session == session && c.By != Outside && !c.Guessed })
+}
+
+// PathsAt is Paths, with those that the floor saved at some times.
+func (h *History) PathsAt(times ...time.Time) []string {
+	names := h.Paths()
+	for _, at := range times {
+		if saved := h.saved[at.UnixNano()]; saved != nil {
+			names = slices.AppendSeq(names, maps.Keys(saved.files()))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// savedTree is a Saved that is read once.
+type savedTree struct {
+	id    string
+	files func() map[string]File
+}
+
+// SavedAt is the id of the state that the floor saved at some time, or empty.
+func (h *History) SavedAt(at time.Time) string {
+	if saved := h.saved[at.UnixNano()]; saved != nil {
+		return saved.id
+	}
+	return ""
+}
+
+// savedAt is what the floor saved of the path at some time, or nil.
+func (t *track) savedAt(at time.Time) *value {
+	saved := t.saved[at.UnixNano()]
+	if saved == nil {
+		return nil
+	}
+	file, ok := saved.files()[t.path]
+	if !ok {
+		return nil
+	} else if file.Kind == checkpoint.Folder {
+		return absent
+	}
+	if v := t.load(file, InFloor); v.whole() {
+		return v
+	}
+	return nil
+}

@@ -1,0 +1,397 @@
+package history
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/parallel"
+	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/shell"
+)
+
+// command is an act that is no edit tool or Read, with what its text says it does.
+type command struct {
+	*Act
+	effects *shell.Effects
+	repo    *repository
+	// heads counts the reflog's entries that it made.
+	heads int
+	// printed and patched read its result, once.
+	printed func() *printed
+	patched func() map[string]bool
+}
+
+func (c *command) opaque() bool { return len(c.effects.Opaque) > 0 }
+
+// succeeded reports whether every part of the command is known to have.
+func (c *command) succeeded() bool { return !c.Failed && c.effects.Strict && c.Until.IsZero() }
+
+// analyze reads each distinct command line once.
+func (r *replay) analyze(acts []*Act) map[*Act]*command {
+	type line struct{ tool, text, folder string }
+	commands, effects := map[*Act]*command{}, map[line]*shell.Effects{}
+	var lines []line
+	var all []*command
+	for _, act := range acts {
+		if act.Path != "" {
+			continue
+		}
+		key := line{act.Tool, act.Command, act.Folder}
+		if effects[key] == nil {
+			effects[key], lines = new(shell.Effects), append(lines, key)
+		}
+		commands[act] = &command{Act: act, effects: effects[key], repo: r.repoOf(r.locate(act.Folder))}
+		all = append(all, commands[act])
+	}
+	top := func(folder string) string {
+		if repo := r.repoOf(r.Disk.Locate(folder)); repo != nil {
+			return repo.Dir
+		}
+		return folder
+	}
+	parallel.Each(len(lines), func(i int) {
+		if l := lines[i]; (l.tool == "Bash" || l.tool == "Monitor") && l.text != "" {
+			*effects[l] = shell.Analyze(l.text, shell.Setting{Folder: l.folder, Home: r.Home, Top: top})
+		} else {
+			*effects[l] = shell.Effects{Opaque: []string{l.tool}}
+		}
+	})
+	for _, c := range all {
+		if !c.effects.ReadOnly() || c.Diff != nil {
+			r.commands = append(r.commands, c)
+		}
+		if c.opaque() {
+			r.blind = append(r.blind, c)
+		}
+		if !c.Until.IsZero() && !c.effects.ReadOnly() {
+			r.background = append(r.background, c)
+		}
+	}
+	return commands
+}
+
+// run replays a command.
+func (r *replay) run(c *command) {
+	for _, text := range c.effects.External {
+		r.notes = append(r.notes, Note{Cause: c.Cause, Text: text + ", which no restore of files undoes"})
+	}
+	if c.opaque() {
+		r.notes = append(r.notes, Note{Cause: c.Cause})
+	}
+	for i := range c.effects.Changes {
+		r.print(c, i)
+		// What only another shell or system would copy is not taken to have been.
+		if change := &c.effects.Changes[i]; !change.Stray && (!change.Guess || change.From == "") {
+			r.change(c, change)
+		}
+	}
+	r.print(c, len(c.effects.Changes))
+	if c.Diff != nil {
+		r.addDiff(c)
+	}
+}
+
+// print adds what a command printed, if that came after some number of its changes.
+func (r *replay) print(c *command, after int) {
+	switch p := c.effects.Printed; {
+	case p == nil || p.After != after || !c.Until.IsZero() || c.Record == nil || c.Failed:
+	case p.Kind == shell.File:
+		r.addClue(r.resolve(p.Path, true), clue{kind: printedClue, act: c.Act, entire: p.Lines == 0})
+	case c.repo != nil && c.repo.Failure == nil:
+		c.printed = sync.OnceValue(func() *printed { return r.readPrinted(c) })
+		r.addSweep(c.repo.Dir, c, nil)
+	}
+}
+
+func (r *replay) addSweep(folder string, c *command, change *shell.Change) sweep {
+	r.order++
+	s := sweep{c, r.order, change}
+	r.sweeps[folder] = append(r.sweeps[folder], s)
+	return s
+}
+
+// stepOf is the step of a change, less what it does.
+func (c *command) stepOf(change *shell.Change) step {
+	sure := c.succeeded() && !change.Maybe && !change.Guess && !change.Careful
+	return step{cause: c.Cause, act: c.Act, sure: sure, doubtful: c.Failed || change.Guess}
+}
+
+func (r *replay) change(c *command, change *shell.Change) {
+	name, exact := change.Path.Literal()
+	switch {
+	case change.Kind == shell.Preserve && change.In != shell.Commit && len(c.effects.Git) > 0, change.Source != 0:
+		r.addGitSweep(c, change)
+	case change.Kind >= shell.Chmod:
+	case change.From != "":
+		r.transferAll(c, change)
+	case change.Kind == shell.Remove:
+		r.remove(c, change)
+	case !exact || change.Tree:
+		if !change.Careful {
+			r.addPatternSweep(c, change)
+		}
+	case change.Kind == shell.Touch:
+		r.touch(c, change, r.resolve(name, true))
+	default:
+		r.write(c, change, r.resolve(name, change.Kind != shell.Replace && change.Kind != shell.Edit))
+	}
+}
+
+// addPatternSweep adds a change to whatever matches, with its links resolved as far as its first wildcard.
+func (r *replay) addPatternSweep(c *command, change *shell.Change) sweep {
+	_, exact := change.Path.Literal()
+	given := change.Path.Root()
+	root, real := r.resolve(given, !exact || change.Kind != shell.Remove), *change
+	if rest, ok := strings.CutPrefix(string(change.Path), string(shell.Exactly(given))); ok {
+		real.Path = shell.Exactly(root) + shell.Pattern(rest)
+	}
+	return r.addSweep(root, c, &real)
+}
+
+// swept is what a sweep comes to for one path.
+func (r *replay) swept(s sweep, name string) []event {
+	var events []event
+	switch change := s.change; {
+	case change == nil:
+		events = s.printed().events(s.repo, name)
+	case !change.Path.Covers(name, change.Tree):
+	case change.Kind == shell.Preserve || change.Source != 0:
+		events = r.sweptByGit(s, name)
+	case change.Files != 0 && !r.isOfClass(s, name):
+	default:
+		one := s.stepOf(change)
+		if _, exact := change.Path.Literal(); change.Kind == shell.Remove {
+			// `rm -rf` may find nothing to remove, but leaves nothing either way.
+			one.kind, one.sure = setStep, exact && change.Files == 0 && s.succeeded() && !change.Guess && !change.Careful
+			one.byGit = change.Files != 0 && len(s.effects.Git) > 0
+		} else if change.Substitution != nil {
+			one.kind, one.edit, one.sure = substituteStep, Replacement(*change.Substitution), false
+		} else {
+			one.sure = false
+		}
+		events = []event{{step: &one}}
+	}
+	for i := range events {
+		if events[i].at == 0 {
+			events[i].at, events[i].order = s.End.UnixNano(), s.order
+		}
+	}
+	return events
+}
+
+// touch is `touch`, or `mkdir`, which the analysis does not tell apart.
+func (r *replay) touch(c *command, change *shell.Change, name string) {
+	_, heardOf := slices.BinarySearch(r.known, name)
+	if !heardOf && r.stat(name).Kind != checkpoint.File || !strings.Contains(c.Command, "touch") {
+		r.made[name] = true
+		return
+	}
+	one := c.stepOf(change)
+	one.kind, one.makes, one.inPlace = appendStep, true, true
+	r.addStep(name, one)
+}
+
+func (r *replay) write(c *command, change *shell.Change, name string) {
+	one := c.stepOf(change)
+	one.makes, one.inPlace = change.Kind != shell.Edit, change.Kind == shell.Write || change.Kind == shell.Append
+	switch {
+	case change.Text != nil && change.Kind == shell.Append:
+		one.kind, one.text = appendStep, *change.Text
+	case change.Text != nil:
+		one.kind, one.file = setStep, File{Kind: checkpoint.File, Content: Bytes([]byte(*change.Text))}
+	case change.Substitution != nil:
+		one.kind, one.edit = substituteStep, Replacement(*change.Substitution)
+	}
+	if change.Kind == shell.Edit && one.sure {
+		r.addClue(name, clue{kind: existsClue})
+	}
+	if !one.inPlace && r.target(name) != "" { // the link itself is replaced, by what it led to and then some
+		one.kind = unknownStep
+	}
+	r.put(name, one)
+}
+
+// put adds a step to a path, and if it writes into the file, to that file's other names.
+func (r *replay) put(name string, one step) {
+	r.addStep(name, one)
+	if !one.inPlace {
+		r.unlink(name)
+		return
+	}
+	one.sure = false // the link may have been broken unseen
+	for _, twin := range r.twins[name] {
+		if one.transfer != nil {
+			one.kind, one.transfer = unknownStep, nil
+		}
+		r.addStep(twin, one)
+	}
+}
+
+func (r *replay) remove(c *command, change *shell.Change) {
+	given, exact := change.Path.Literal()
+	name := r.resolve(change.Path.Root(), !exact)
+	if exact && change.Files == 0 && (r.target(name) != "" || !r.isFolder(name)) {
+		one := c.stepOf(change)
+		_, heardOf := slices.BinarySearch(r.known, name)
+		if one.sure && (heardOf || !change.Tree) {
+			r.addClue(name, clue{kind: existsClue})
+		}
+		if !heardOf && (change.Tree || !one.sure) && r.target(name) == "" && r.committedAt(name).Kind == checkpoint.Absent {
+			r.noteRemoval(c, change, given)
+			return
+		}
+		one.kind, one.sure = setStep, c.succeeded() && !change.Guess && !change.Careful
+		r.put(name, one)
+		return
+	}
+	if !change.Tree && exact && change.Files == 0 { // `rm` and `rmdir` leave a folder with files in it
+		return
+	}
+	r.addPatternSweep(c, change)
+	if change.Files != shell.Tracked {
+		r.noteRemoval(c, change, given)
+	}
+	for link, target := range r.targets {
+		if target != "" && change.Files == 0 && exact && pathname.Within(name, link) {
+			r.unlink(link)
+		}
+	}
+}
+
+func (r *replay) noteRemoval(c *command, change *shell.Change, name string) {
+	// Claude Code's own list has all that went, but for what git ignores.
+	if listed := c.Diff != nil && change.Files == shell.Untracked; !change.Careful && !listed && !c.Failed {
+		text := "it also removed any files at " + pathname.Relative(r.Project, name) + " that git did not track, of which there is no record"
+		r.notes = append(r.notes, Note{Cause: c.Cause, Text: text, Removed: name})
+	}
+}
+
+// transferAll replays a copy, a move or a link.
+func (r *replay) transferAll(c *command, change *shell.Change) {
+	destination, exact := change.Path.Literal()
+	if !exact {
+		return
+	}
+	for _, from := range r.sources(change) {
+		to := r.resolve(destination, change.Kind == shell.Copy)
+		if folder := r.resolve(destination, true); change.Into && r.wasFolder(folder, from) {
+			to = path.Join(folder, path.Base(from))
+		}
+		switch {
+		case change.Kind == shell.Symlink:
+			r.symlink(c, change, to, change.Target)
+		case from == to:
+		case r.target(from) != "" && change.Kind == shell.Move:
+			r.symlink(c, change, to, r.target(from))
+			r.moveAway(c, change, from)
+		case r.isFolder(from) || change.Tree && r.isFolder(to) && !r.isFile(from):
+			r.transferFolder(c, change, from, to)
+		default:
+			r.transferFile(c, change, from, to, true)
+		}
+	}
+}
+
+func (r *replay) isFile(name string) bool {
+	return len(r.events[name]) > 0 || r.committedAt(name).HasContent()
+}
+
+// wasFolder reports whether a destination was a folder already, and did not become one by the transfer.
+func (r *replay) wasFolder(destination, from string) bool {
+	if r.made[destination] || !r.isFolder(from) && r.isFile(from) {
+		return r.isFolder(destination)
+	}
+	inside := r.inside(destination)
+	return slices.ContainsFunc(inside, func(name string) bool {
+		return name != destination && (r.isFile(name) || pathname.Within(path.Join(destination, path.Base(from)), name))
+	})
+}
+
+func (r *replay) sources(change *shell.Change) (names []string) {
+	if name, exact := change.From.Literal(); exact {
+		return []string{r.resolve(name, change.Kind == shell.Copy)}
+	}
+	for _, name := range r.inside(r.locate(change.From.Root())) {
+		if change.From.Covers(name, false) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// transferFolder takes what was in the source, and what turns up at the destination.
+func (r *replay) transferFolder(c *command, change *shell.Change, from, to string) {
+	if !change.Tree {
+		return
+	}
+	var rests []string
+	for _, name := range r.inside(from) {
+		rests = append(rests, name[len(from):])
+	}
+	for _, name := range r.inside(to) {
+		if change.Kind == shell.Move {
+			rests = append(rests, name[len(to):])
+		}
+	}
+	slices.Sort(rests)
+	for _, rest := range slices.Compact(rests) {
+		if rest != "" {
+			r.transferFile(c, change, from+rest, to+rest, false)
+		}
+	}
+	r.made[to] = true
+}
+
+// transferFile adds one file's transfer. named is set if the command names that very file.
+func (r *replay) transferFile(c *command, change *shell.Change, from, to string, named bool) {
+	one := c.stepOf(change)
+	if change.Kind == shell.HardLink {
+		one.sure = c.succeeded()
+	}
+	if one.sure && named {
+		r.addClue(from, clue{kind: existsClue})
+	}
+	// What was not in a folder does not arrive, which the transfer shows by itself.
+	one.kind, one.transfer = transferStep, &transfer{sure: one.sure && (named || change.Kind == shell.Move)}
+	one.makes, one.inPlace = named, change.Kind == shell.Copy
+	r.addClue(from, clue{kind: takenClue, transfer: one.transfer})
+	r.transfers = append(r.transfers, [2]string{from, to})
+	twins := r.twins[from]
+	r.put(to, one)
+	switch {
+	case change.Kind == shell.HardLink:
+		r.link(to, from)
+	case change.Kind == shell.Move && len(twins) > 0 && twins[0] != to:
+		r.link(to, twins[0])
+	}
+	if change.Kind == shell.Move {
+		r.moveAway(c, change, from)
+	}
+}
+
+func (r *replay) moveAway(c *command, change *shell.Change, name string) {
+	one := c.stepOf(change)
+	one.kind, one.moved = setStep, true
+	r.put(name, one)
+}
+
+func (r *replay) symlink(c *command, change *shell.Change, name, target string) {
+	one := c.stepOf(change)
+	one.makes = true
+	// The target's own spelling is known only from the disk, since `ln -r` works one out.
+	leadsTo := func(target string) string { return pathname.From(path.Dir(name), target) }
+	if now := r.stat(name); target != "" && now.Kind == checkpoint.Symlink && leadsTo(now.Target) == leadsTo(target) {
+		target = now.Target
+	}
+	if target != "" {
+		one.kind, one.file = setStep, File{Kind: checkpoint.Symlink, Content: Bytes([]byte(target))}
+		one.sure = one.sure && !path.IsAbs(target)
+	}
+	r.put(name, one)
+	if !c.Failed {
+		r.targets[name] = target
+	}
+}

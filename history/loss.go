@@ -1,0 +1,226 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/prewind/prewind/checkpoint"
+)
+
+// Loss is the last content that a file had before something took it away, and that
+// neither the working tree nor a branch has now. An ordinary edit is no loss.
+type Loss struct {
+	// Version is what was lost. If Gone is set, it is at best a Fragment of that.
+	Version
+	// Gone is set if no source has all of it.
+	Gone bool
+	How  How
+	// By is what took it, and At when.
+	By Cause
+	At time.Time
+	// Newer is set if the file has been worked on since, so that putting this back would replace that.
+	Newer bool
+}
+
+// How is a way to lose work.
+type How string
+
+// The ways.
+const (
+	Deleted     How = "deleted"
+	Reset       How = "reset" // git put its own version in place
+	Overwritten How = "overwritten"
+	Rewound     How = "rewound"
+	// Dropped is for what git had in a commit or a stash that no branch leads to.
+	Dropped How = "dropped"
+)
+
+// Losses lists the work that was lost at some paths, the latest first.
+func (h *History) Losses(paths []string) []Loss {
+	h.Prepare(paths)
+	onBranch := h.onBranches()
+	var losses []Loss
+	for _, name := range paths {
+		losses = append(losses, h.track(name).losses(onBranch)...)
+	}
+	losses = slices.DeleteFunc(losses, func(l Loss) bool { return !l.Gone && h.Holder(l.File) != "" })
+	slices.SortStableFunc(losses, func(a, b Loss) int { return b.At.Compare(a.At) })
+	// Each working tree of a repository shows the same dropped commits.
+	seen := map[string]bool{}
+	return slices.DeleteFunc(losses, func(l Loss) bool {
+		repeated := l.How == Dropped && seen[l.ID]
+		seen[l.ID] = true
+		return repeated
+	})
+}
+
+// onBranches has the ids of the contents that some branch is known to have, at any path.
+func (h *History) onBranches() map[string]bool {
+	ids := map[string]bool{}
+	for _, repo := range h.repos {
+		for name, copies := range repo.Copies {
+			for _, c := range copies {
+				if c.Keeper == Branch {
+					ids[h.loadCommitted(name, c.File, InGit).ID] = true
+				}
+			}
+		}
+	}
+	return ids
+}
+
+func (t *track) losses(onBranch map[string]bool) (losses []Loss) {
+	if t.present == nil {
+		return nil
+	}
+	later := map[string]bool{} // the contents that it had after the link in hand
+	for i := len(t.links) - 1; i >= 0; i-- {
+		if after := t.cells[i+1].best(); after != nil && after.ID != "" {
+			later[after.ID] = true
+		}
+		before := t.cells[i].best()
+		if before == nil || !before.HasContent() || later[before.ID] || onBranch[before.ID] {
+			continue
+		}
+		if loss, ok := t.lossOver(i); ok {
+			losses = append(losses, loss)
+		}
+	}
+	if dropped, ok := t.dropped(); ok && !onBranch[dropped.ID] {
+		losses = append(losses, dropped)
+	}
+	return losses
+}
+
+// lossOver judges what happened over one link to a file that was there before it.
+func (t *track) lossOver(link int) (loss Loss, ok bool) {
+	before, s := t.cells[link].best(), t.links[link].step
+	after := t.cells[link+1].best()
+	switch {
+	case s != nil && (s.moved || s.kind == appendStep || s.kind == substituteStep || s.kind == toolStep && s.cause.Tool != "Write"):
+		return loss, false
+	case after == nil || before == after && (s == nil || !s.sure) || t.committed(before):
+		return loss, false
+	}
+	loss.By = t.cause(link)
+	loss.How = t.howLost(link, loss.By)
+	if loss.How == "" || loss.By.Tool == Restore || before.whole() && !t.missesLines(before) {
+		return loss, false
+	}
+	loss.At = cmp.Or(loss.By.Time, time.Unix(0, t.cells[link+1].from))
+	loss.Newer = t.present.HasContent() && !t.present.same(after)
+	loss.Version, loss.Gone = t.estimate(before, false).Version, !before.whole()
+	if loss.Gone {
+		loss.Version = t.remains(link)
+	}
+	return loss, true
+}
+
+// howLost is empty if a link's change was an ordinary one.
+func (t *track) howLost(link int, by Cause) How {
+	before, s := t.cells[link].best(), t.links[link].step
+	after := t.cells[link+1].best()
+	switch {
+	case by.Tool == Rewind && (after.HasContent() || t.rewoundTogether(link)):
+		return Rewound
+	case after.Kind == checkpoint.Absent:
+		return Deleted
+	case s != nil && s.byGit || by.Tool == Git:
+		return Reset
+	case !before.whole():
+		// With nothing to compare, only what replaces a whole file counts.
+		if s != nil && s.sure && (s.kind == toolStep || s.kind == setStep || s.kind == transferStep) {
+			return Overwritten
+		}
+		return ""
+	case s != nil && s.kind == transferStep:
+		return Overwritten
+	}
+	for next := link + 1; !after.whole() && next < len(t.cells); next++ {
+		after = t.cells[next].best()
+	}
+	if t.committed(after) && (s == nil || s.kind != toolStep) {
+		return Reset
+	}
+	old, _ := t.text(before)
+	if text, ok := t.text(after); !ok || surviving(old, text) < 0.5 {
+		return Overwritten
+	}
+	return ""
+}
+
+// rewoundTogether reports whether a file that went, by no act, went along with
+// a rewind of some other. Otherwise it was more likely deleted by hand.
+func (t *track) rewoundTogether(link int) bool {
+	from, to := t.cells[link].to, t.cells[link+1].from
+	return slices.ContainsFunc(t.rewinds(), func(s span) bool { return s.from <= to && from <= s.to })
+}
+
+// findRewinds lists the times in which some file went back to what a checkpoint has of it.
+func (h *History) findRewinds() (spans []span) {
+	for _, name := range h.Paths() {
+		t := h.track(name)
+		for i, l := range t.links {
+			before, after := &t.cells[i], &t.cells[i+1]
+			if l.step == nil && before.best().whole() && after.best().whole() && after.best().HasContent() && !before.best().same(after.best()) && t.rewound(i) {
+				spans = append(spans, span{before.to, after.from})
+			}
+		}
+	}
+	return spans
+}
+
+// committed reports whether a value is on a branch, at the path.
+func (t *track) committed(v *value) bool {
+	if v == nil {
+		return false
+	}
+	kept, ok := t.InGit(t.estimate(v, false).Version)
+	return ok && kept.Keeper == Branch
+}
+
+// missesLines reports whether the present file lacks anything of a value.
+func (t *track) missesLines(v *value) bool {
+	lost, ok := t.text(v)
+	now, _ := t.text(t.present)
+	return !ok || surviving(lost, now) < 1
+}
+
+// remains is the best that is left of a cell whose content is not known: the version before it, or some of its lines.
+func (t *track) remains(at int) Version {
+	for ; at >= 0; at-- {
+		if v := t.cells[at].best(); v.whole() && v.HasContent() && !t.committed(v) && !v.same(t.present) {
+			return t.estimate(v, false).Version
+		} else if v.whole() {
+			break
+		} else if fragments := t.fragments(at); len(fragments) > 0 {
+			return slices.MaxFunc(fragments, func(a, b Version) int { return cmp.Compare(a.Size, b.Size) })
+		}
+	}
+	return Version{Path: t.path}
+}
+
+// dropped is the newest content that only git's strays have, if no act shows the file with it, and no commit came after it.
+func (t *track) dropped() (Loss, bool) {
+	for _, v := range t.versions() {
+		if v.Git == nil {
+			continue
+		}
+		stray := v.Git.Keeper == Nobody || v.Git.Keeper == Index && !t.present.HasContent()
+		lost := &value{File: v.File}
+		seen := slices.ContainsFunc(t.cells, func(c cell) bool { return c.best().same(lost) })
+		if v.Git.Keeper == Stash || v.Git.Keeper == Index && !stray {
+			continue
+		} else if !stray || seen || !t.missesLines(lost) {
+			break
+		}
+		newer := t.present.HasContent() && (!t.committed(t.present) || t.modified > v.Time.UnixNano() && t.committedAfter(v.Time))
+		return Loss{Version: v, How: Dropped, By: Cause{By: Outside, Tool: Git}, At: v.Time, Newer: newer}, true
+	}
+	return Loss{}, false
+}
+
+func (t *track) committedAfter(at time.Time) bool {
+	return slices.ContainsFunc(t.repoOf(t.path).Copies[t.path], func(c Copy) bool { return c.Keeper == Branch && c.At.After(at) })
+}

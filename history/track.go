@@ -1,0 +1,315 @@
+package history
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/prewind/prewind/checkpoint"
+)
+
+// track is one path's past: the cells of time in which it held one thing, and the links between them.
+// links[i] lies between cells[i] and cells[i+1].
+type track struct {
+	*History
+	path  string
+	cells []cell
+	links []link
+	// vague are the contents that it had at times that are not known well enough to place them.
+	vague []vagueValue
+
+	// present is nil if the disk cannot tell, and unreadable then says why.
+	present    *value
+	unreadable error
+	stat       Stat
+	// modified is the present file's time, unless the evidence shows that to be from another path.
+	modified int64
+	// explained is set if one of the steps is what wrote it then.
+	explained bool
+
+	listing sync.Once
+	listed  []Version
+}
+
+// cell is a time in which nothing could have changed a file.
+type cell struct {
+	from, to int64
+	// exact is set once the bytes are proven.
+	exact *value
+	// certain is set if the file is proven to have held them just then, and not only before and after.
+	certain bool
+	// ahead is the best guess that comes from earlier cells, and behind from later ones.
+	ahead, behind *guess
+	clues         []*clue
+	sighting      *Sighting
+}
+
+// best is what the cell most likely held, or nil.
+func (c *cell) best() *value {
+	switch {
+	case c.exact != nil:
+		return c.exact
+	case c.behind != nil && (c.ahead == nil || !c.ahead.whole() || c.behind.sure && c.behind.whole()):
+		return c.behind.value
+	case c.ahead != nil:
+		return c.ahead.value
+	}
+	return nil
+}
+
+// link is a step, or else a gap in which something unseen may have happened.
+type link struct {
+	step *step
+	// watched is set for a gap throughout which the file is known to have stayed as it was.
+	watched bool
+}
+
+type vagueValue struct {
+	*value
+	at int64
+}
+
+const dawn = math.MinInt64
+
+// layOut divides a path's events into cells.
+func (h *History) layOut(name string, events []event) *track {
+	t := &track{History: h, path: name, cells: []cell{{from: dawn, to: dawn}}, modified: dawn}
+	if first := h.first(name, events); first != nil {
+		t.cells[0].clues = []*clue{first}
+	}
+	values := map[*Sighting]*value{}
+	for _, e := range events {
+		if s := e.sighting; s != nil {
+			values[s] = t.see(s)
+		}
+	}
+	t.readPresent()
+	events, steady := t.date(withRepeats(events), values)
+	for _, e := range events {
+		switch s := e.sighting; {
+		case s != nil && s.Vague:
+			t.vague = append(t.vague, vagueValue{values[s], e.at})
+		case s != nil:
+			t.sight(e.at, s, values[s], steady)
+		case e.clue != nil:
+			t.addClue(e, steady)
+		default:
+			t.reach(e.at, steady)
+			if e.step.changed && e.step.kind == setStep && e.step.file.HasContent() {
+				t.last().clues = append(t.last().clues, &clue{kind: differsClue, file: e.step.file})
+			}
+			t.next(link{step: e.step}, e.at)
+		}
+	}
+	if t.present != nil {
+		t.sight(max(h.Now.UnixNano(), t.last().to+1), &Sighting{Source: OnDisk}, t.present, steady)
+	}
+	return t
+}
+
+func (t *track) see(s *Sighting) *value {
+	v := t.loadCommitted(t.path, s.File, s.Source)
+	if v.ID != "" {
+		v.detail = s.Detail
+	}
+	return v
+}
+
+func (t *track) readPresent() {
+	t.stat, t.unreadable = t.Disk.Stat(t.path)
+	switch {
+	case t.unreadable != nil:
+	case t.stat.Kind != checkpoint.File && t.stat.Kind != checkpoint.Symlink:
+		t.present = absent // a folder holds nothing itself
+	default:
+		t.present = t.load(t.Disk.Open(t.path), OnDisk)
+		if t.present == something {
+			t.present = &value{File: File{Kind: t.stat.Kind, Content: Content{Size: t.stat.Size}}, source: OnDisk}
+		}
+	}
+}
+
+// withRepeats adds the times at which a sighting was repeated: those next to a step, and the last.
+func withRepeats(events []event) []event {
+	all := events
+	for i, e := range events {
+		if e.sighting == nil || len(e.sighting.Again) == 0 {
+			continue
+		}
+		again, rest := e.sighting.Again, events[i+1:]
+		for j, at := range again {
+			crossed := false
+			for len(rest) > 0 && rest[0].at < at.UnixNano() {
+				// A file that is moved here keeps its date, and so may pass for unchanged.
+				if s := rest[0].step; s != nil && s.kind == transferStep {
+					again = nil
+				}
+				crossed, rest = crossed || rest[0].step != nil, rest[1:]
+			}
+			if again == nil {
+				break
+			}
+			if crossed || j == len(again)-1 || len(rest) > 0 && rest[0].at < again[j+1].UnixNano() {
+				all = append(slices.Clip(all), event{at: at.UnixNano(), sighting: e.sighting})
+			}
+		}
+	}
+	if len(all) > len(events) {
+		slices.SortStableFunc(all, inOrder)
+	}
+	return all
+}
+
+// date adds what the present file's times show. It returns the time since which that is known to be unchanged.
+func (t *track) date(events []event, values map[*Sighting]*value) (dated []event, steady int64) {
+	steady, modified := math.MaxInt64, t.stat.Modified.UnixNano()
+	if t.present == nil || !t.present.HasContent() {
+		return events, steady
+	}
+	owner := -1 // the step that wrote it
+	for i, e := range events {
+		switch {
+		case e.step != nil && e.step.act != nil && during(e.step.act, modified):
+			owner = i
+		case e.at <= modified:
+		case e.step != nil && (e.step.changed || e.step.sure && !e.step.byGit || e.step.kind == transferStep && !e.step.inPlace),
+			e.sighting != nil && !e.sighting.Vague && !values[e.sighting].same(t.present):
+			return t.withBirth(events), steady // it came here later, date and all
+		}
+	}
+	t.modified = modified
+	dated = slices.DeleteFunc(slices.Clone(events), func(e event) bool {
+		return e.step != nil && e.at > modified && (e.step.act == nil || !during(e.step.act, modified)) && !e.step.sure
+	})
+	if c := t.commandAt(modified); owner < 0 && c != nil && c.opaque() && !t.watches(c, t.path) {
+		cause := c.Cause
+		cause.Guessed = true
+		written := event{at: c.End.UnixNano(), step: &step{cause: cause, act: c.Act, sure: true, makes: true}}
+		owner, _ = slices.BinarySearchFunc(dated, written, inOrder)
+		dated = slices.Insert(dated, owner, written)
+	} else if owner < 0 {
+		return t.withBirth(dated), steady
+	}
+	t.explained = true
+	written := *dated[owner].step
+	written.changed = written.changed || written.byGit // git writes only the files that differ
+	written.doubtful, dated[owner].step = false, &written
+	seen := event{at: dated[owner].at, sighting: &Sighting{Source: OnDisk}}
+	values[seen.sighting] = t.present
+	return t.withBirth(slices.Insert(dated, owner+1, seen)), seen.at
+}
+
+// withBirth adds that a file has existed since it was born, or did not before a command made it.
+func (t *track) withBirth(events []event) []event {
+	born := t.stat.Born.UnixNano()
+	moved := slices.ContainsFunc(events, func(e event) bool { return e.step != nil && e.step.kind == transferStep && !e.step.inPlace })
+	if t.stat.Born.IsZero() || moved || t.stat.Born.After(t.stat.Modified) { // a copy is born after its date
+		return events
+	}
+	for i, e := range events {
+		if s := e.step; s != nil && s.act != nil && during(s.act, born) {
+			if s.inPlace && s.makes && s.sure && !t.commandOf[s.act].opaque() {
+				return slices.Insert(slices.Clone(events), i, event{at: e.at, sighting: &Sighting{Source: OnDisk}})
+			}
+			return events
+		}
+	}
+	if born > t.stat.Modified.UnixNano()-clockLag {
+		return events
+	}
+	there := event{at: born + clockLag, clue: &clue{kind: existsClue}}
+	at, _ := slices.BinarySearchFunc(events, there, inOrder)
+	return slices.Insert(slices.Clone(events), at, there)
+}
+
+func (t *track) last() *cell { return &t.cells[len(t.cells)-1] }
+
+func (t *track) next(l link, at int64) {
+	t.links, t.cells = append(t.links, l), append(t.cells, cell{from: at, to: at})
+}
+
+// reach extends the last cell to some time, or starts another if something unseen could have come between.
+func (t *track) reach(at, steady int64) {
+	if last := t.last(); last.to != dawn && t.quiet(t.path, last.to, at) {
+		last.to = at
+	} else {
+		t.next(link{watched: last.to >= steady}, at)
+	}
+}
+
+func (t *track) sight(at int64, s *Sighting, v *value, steady int64) {
+	if v == nil { // a sighting of nothing, which was added after the others were read
+		v = absent
+	}
+	if v == something || v.doubt != "" {
+		t.addClue(event{at: at, clue: &clue{kind: suggestionClue, file: s.File, source: s.Source}}, steady)
+		return
+	}
+	// A sighting that is repeated was checked at every prompt between, whatever else was noted meanwhile.
+	repeated := len(t.cells) - 1
+	for repeated > 0 && t.cells[repeated].sighting != s && t.cells[repeated].exact == nil && t.links[repeated-1].step == nil {
+		repeated--
+	}
+	t.reach(at, steady)
+	for i := repeated; t.cells[repeated].sighting == s && i < len(t.links); i++ {
+		t.links[i].watched = true
+	}
+	if last := t.last(); last.exact != nil && !last.exact.same(v) {
+		t.next(link{}, at)
+	}
+	last := t.last()
+	if last.exact == nil || v.source == InBackup || v.source == InFloor {
+		last.exact = v
+	}
+	last.certain, last.sighting = true, s
+}
+
+func (t *track) addClue(e event, steady int64) {
+	c := e.clue
+	// Claude Code shows a file's lines when it has changed. After an edit of its own, that means something else did it.
+	if c.kind == glimpseClue && len(t.links) > 0 && t.links[len(t.links)-1].step != nil && t.links[len(t.links)-1].step.kind == toolStep {
+		t.next(link{watched: t.last().to >= steady}, e.at)
+	}
+	t.reach(e.at, steady)
+	if result := c.transfer; result != nil && result.sure && result.result.certain && t.last().exact == nil {
+		t.last().exact, t.last().certain = result.result.value, true
+	}
+	t.last().clues = append(t.last().clues, c)
+}
+
+// share tells the other side of each transfer what this one has worked out. It returns a
+// number that grows with what is known, and is zero if there is no transfer.
+func (t *track) share() (knowledge int) {
+	weigh := func(f finding) finding {
+		knowledge++
+		if f.whole() {
+			knowledge += 2
+		}
+		if f.certain {
+			knowledge += 4
+		}
+		return f
+	}
+	for i := range t.cells {
+		c := &t.cells[i]
+		for _, each := range c.clues {
+			if each.transfer != nil {
+				each.transfer.source = weigh(finding{c.best(), c.certain})
+			}
+		}
+		if i == 0 || t.links[i-1].step == nil || t.links[i-1].step.transfer == nil {
+			continue
+		}
+		// Only what came from later evidence is news, and only if the file did change.
+		result, s := finding{c.exact, c.certain}, t.links[i-1].step
+		if c.exact == nil && c.behind != nil {
+			result.value = c.behind.value
+		}
+		if !result.whole() || !result.HasContent() || !s.transfer.sure && !s.changed && result.same(t.cells[i-1].best()) {
+			result = finding{}
+		}
+		s.transfer.sure = s.transfer.sure || s.changed
+		s.transfer.result = weigh(result)
+	}
+	return knowledge
+}

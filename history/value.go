@@ -1,0 +1,126 @@
+package history
+
+import (
+	"io"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/oid"
+)
+
+// value is a content that a path held, or may have.
+type value struct {
+	File
+	source Source
+	detail func() File
+	// doubt, if set, says why the bytes may not be the file's, even if it held this text.
+	doubt string
+}
+
+var (
+	absent = &value{}
+	// something is a file of which only that is known.
+	something = &value{File: File{Kind: checkpoint.File}}
+)
+
+// whole reports whether all is known of a value: its content, or that it is absent.
+func (v *value) whole() bool { return v != nil && (v.ID != "" || !v.HasContent()) }
+
+func (v *value) same(other *value) bool {
+	return v != nil && other != nil && (v == other && v != something || v.SameContent(other.File))
+}
+
+// load learns the ID of what a source has. It returns something if that cannot be read.
+func (h *History) load(file File, source Source) *value {
+	if file.Kind == checkpoint.Absent {
+		return absent
+	} else if file.ID != "" || !file.HasContent() {
+		return &value{File: file, source: source}
+	}
+	data, err := file.readUnchecked()
+	if err == nil {
+		file.ID, file.Size = h.keep(data), int64(len(data))
+	} else if file.Content, err = file.Measured(); err != nil {
+		return something
+	}
+	return &value{File: file, source: source}
+}
+
+// loadCommitted is load for a file of git's, which a checkout may have converted.
+func (h *History) loadCommitted(name string, file File, source Source) *value {
+	v := h.load(file, source)
+	if source == InGit && file.ID == "" && v.ID != "" && h.repoOf(name).Converts {
+		v.doubt = "git converts its line ends or content, so the file may have differed"
+	}
+	return v
+}
+
+// keep has some bytes at hand for a while, and returns their id.
+func (h *History) keep(data []byte) string {
+	id := oid.Blob(data)
+	h.cache.put(id, data)
+	if h.Look != nil {
+		h.Look(id, data)
+	}
+	return id
+}
+
+// text is a file's bytes, or none for an absent one. It fails for anything else.
+func (h *History) text(v *value) ([]byte, bool) {
+	if v == nil || v.Kind != checkpoint.File || v.ID == "" {
+		return nil, v != nil && v.Kind == checkpoint.Absent
+	} else if data, ok := h.cache.get(v.ID); ok {
+		return data, true
+	}
+	data, err := v.Read()
+	if err == nil {
+		h.cache.put(v.ID, data)
+	}
+	return data, err == nil
+}
+
+// build makes a value of the bytes that a function works out, or returns nil if it
+// fails. The bytes are not kept: the function is called again when they are needed.
+func (h *History) build(work func() ([]byte, bool)) *value {
+	data, ok := work()
+	if !ok {
+		return nil
+	}
+	id := h.keep(data)
+	source := func(to io.Writer) error {
+		data, ok := h.cache.get(id)
+		if !ok {
+			data, ok = work()
+		}
+		if !ok {
+			return errUnknown
+		}
+		_, err := to.Write(data)
+		return err
+	}
+	return &value{File: File{Kind: checkpoint.File, Content: Content{ID: id, Size: int64(len(data)), Source: source}}, source: InTranscript}
+}
+
+// derive builds a value from another's bytes, and passes on any doubt about those.
+func (h *History) derive(from *value, change func([]byte) ([]byte, bool)) *value {
+	derived := h.build(func() ([]byte, bool) {
+		data, ok := h.text(from)
+		if !ok {
+			return nil, false
+		}
+		return change(data)
+	})
+	if derived != nil {
+		derived.doubt = from.doubt
+	}
+	return derived
+}
+
+// doubted is a copy of a value with a doubt, unless it has one.
+func (v *value) doubted(doubt string) *value {
+	if v == nil || v.doubt != "" {
+		return v
+	}
+	copied := *v
+	copied.doubt = doubt
+	return &copied
+}

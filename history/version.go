@@ -1,0 +1,323 @@
+package history
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/oid"
+)
+
+// Version is one content that a path has had, or may have.
+type Version struct {
+	Path string
+	File
+	// Exact promises that the path once held exactly these bytes. If it is not set, Doubt says why.
+	Exact bool
+	Doubt string
+	// Fragment is set if the bytes are only some of the file's lines.
+	Fragment bool
+	// Time is when the path last came to hold it, or was first seen to.
+	Time time.Time
+	// From is the safest source that has the bytes.
+	From Source
+	// Cause is what made it, if that is known.
+	Cause Cause
+	// Git is set if a repository has it at this path.
+	Git *Copy
+
+	detail func() File
+}
+
+const (
+	pathKeyLength = 4
+	nameLength    = 12
+)
+
+// Name is short, and stays the same from run to run. Its start comes from the path, and the rest from the bytes.
+func (v Version) Name() string {
+	if v.ID == "" {
+		return ""
+	}
+	return pathKey(v.Path) + v.ID[:nameLength-pathKeyLength]
+}
+
+func pathKey(name string) string { return oid.Blob([]byte(name))[:pathKeyLength] }
+
+// CouldName reports whether a text has the form of a version's name, or of most of one.
+func CouldName(text string) bool {
+	return 8 <= len(text) && len(text) <= nameLength && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// MayHave reports whether a path could have a version with some name.
+func MayHave(path, name string) bool { return strings.HasPrefix(name, pathKey(path)) }
+
+// Named lists the versions whose names start with some text.
+func (h *History) Named(start string) (found []Version) {
+	look := func(paths []string) {
+		for _, name := range paths {
+			if MayHave(name, start) {
+				found = append(found, h.Versions(name)...)
+			}
+		}
+		found = slices.DeleteFunc(found, func(v Version) bool { return !strings.HasPrefix(v.Name(), start) })
+	}
+	// Most are at a path that some act names, which spares reading what commands printed.
+	if look(slices.Collect(maps.Keys(h.events))); len(found) == 0 {
+		look(h.Paths())
+	}
+	if slices.ContainsFunc(h.repos, func(r *repository) bool { return MayHave(orphanPath(r.Dir), start) }) {
+		found = append(found, h.Orphans()...)
+		look(nil)
+	}
+	return found
+}
+
+// Detached is the version without the way to its bytes, which keeps its whole history in memory.
+func (v Version) Detached() Version {
+	v.Source, v.detail = nil, nil
+	if v.Git != nil {
+		v.Git = &Copy{Keeper: v.Git.Keeper, Commit: v.Git.Commit, At: v.Git.At}
+	}
+	return v
+}
+
+// ForWriting gives a version's file with its size, and as much of its mode as any evidence has.
+func (h *History) ForWriting(v Version) (File, error) {
+	if !v.HasContent() {
+		return v.File, nil
+	}
+	file, known := v.File, v.File
+	if v.detail != nil {
+		known = v.detail()
+	} else if now, _ := h.Present(v.Path); now.Kind != v.Kind && v.KnownMode != WholeMode {
+		// With no file to take it from, the mode is the last one that was seen.
+		for _, other := range h.track(v.Path).versions() {
+			if other.detail != nil && other.Kind == v.Kind && known.KnownMode != WholeMode {
+				known = other.detail()
+			} else if other.KnownMode > known.KnownMode && other.Kind == v.Kind {
+				known = other.File
+			}
+		}
+	}
+	content, err := v.Measured()
+	file.Content, file.Mode, file.KnownMode, file.Owner = content, known.Mode, known.KnownMode, nil
+	return file, err
+}
+
+// Kept is a copy, and the working tree whose repository has it.
+type Kept struct {
+	Copy
+	Repo string
+}
+
+// InGit finds a version in git, at its own path.
+func (h *History) InGit(v Version) (Kept, bool) {
+	repo := h.repoOf(v.Path)
+	if repo == nil || repo.Failure != nil || v.ID == "" {
+		return Kept{}, false
+	} else if v.Git != nil {
+		return Kept{*v.Git, repo.Dir}, true
+	}
+	// Copies lacks only what has stayed the same throughout.
+	file := h.loadCommitted(v.Path, repo.Committed(0, v.Path), InGit).File
+	return Kept{Copy{File: file, Keeper: Branch, Commit: repo.Heads[0].Commit}, repo.Dir}, file.SameContent(v.File)
+}
+
+func (t *track) version(v *value) Version {
+	return Version{Path: t.path, File: v.File, Doubt: v.doubt, From: v.source, detail: v.detail}
+}
+
+const doubtUnconfirmed = "it is rebuilt from recorded edits, and something unseen may have come between"
+
+// safety orders the sources by how likely each is to keep its bytes.
+var safety = []Source{InTranscript, OnDisk, InBackup, InFloor, InGit}
+
+// versions lists the path's whole contents, newest first.
+func (t *track) versions() []Version {
+	t.listing.Do(func() { t.listed = t.listVersions() })
+	return t.listed
+}
+
+func (t *track) listVersions() []Version {
+	var all []Version
+	places := map[string]int{}
+	// add keeps the time and cause that come first, and the best of the rest.
+	add := func(v *value, exact bool, at time.Time, cause Cause) *Version {
+		if v == nil || v.ID == "" {
+			return nil
+		}
+		place, listed := places[v.ID]
+		if !listed {
+			place, places[v.ID] = len(all), len(all)
+			all = append(all, t.version(v))
+			all[place].Time, all[place].Cause, all[place].Doubt = at, cause, cmp.Or(v.doubt, doubtUnconfirmed)
+		}
+		version := &all[place]
+		if slices.Index(safety, v.source) > slices.Index(safety, version.From) {
+			version.From, version.File = v.source, v.File
+		}
+		if v.detail != nil && version.detail == nil {
+			version.detail = v.detail
+		}
+		if exact && v.doubt == "" {
+			version.Exact, version.Doubt = true, ""
+		}
+		return version
+	}
+	for i := len(t.cells) - 1; i >= 0; i-- {
+		c := &t.cells[i]
+		best := c.best()
+		at, cause := time.Time{}, Cause{}
+		if best != nil && !slices.ContainsFunc(all[max(len(all)-1, 0):], func(v Version) bool { return v.ID == best.ID }) {
+			at, cause = t.origin(i)
+		}
+		add(best, c.exact != nil, at, cause)
+		if c.exact == nil && c.behind != nil {
+			add(c.behind.value, false, time.Unix(0, c.from), Cause{})
+		}
+	}
+	for _, v := range slices.Backward(t.vague) {
+		add(v.value, true, time.Unix(0, v.at), Cause{})
+	}
+	if repo := t.repoOf(t.path); repo != nil {
+		for i, kept := range repo.Copies[t.path] {
+			if version := add(t.loadCommitted(t.path, kept.File, InGit), true, kept.At, Cause{}); version != nil {
+				version.Git = &repo.Copies[t.path][i]
+				if version.Time.IsZero() || version.Cause.By == "" && kept.Commit != "" {
+					version.Time = kept.At
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Version) int { return b.Time.Compare(a.Time) })
+	return all
+}
+
+// origin is when and how the file came to hold what a cell has.
+func (t *track) origin(at int) (time.Time, Cause) {
+	v := t.cells[at].best()
+	for at > 0 && t.cells[at-1].best().same(v) {
+		at--
+	}
+	if at == 0 {
+		return time.Time{}, Cause{}
+	}
+	cause := t.cause(at - 1)
+	if t.links[at-1].step == nil && t.cells[at-1].best() == nil && cause.Guessed {
+		cause = Cause{} // it may always have held that
+	}
+	if t.links[at-1].step == nil && v.same(t.present) && t.modified != dawn && t.modified < t.cells[at].from {
+		return time.Unix(0, t.modified), cause
+	}
+	return time.Unix(0, t.cells[at].from), cause
+}
+
+// Versions lists every known content of a path, newest first. Where only some lines of one are known, those are listed.
+func (h *History) Versions(name string) []Version {
+	t := h.track(name)
+	all := slices.Clone(t.versions())
+	for i := range t.cells {
+		for _, fragment := range t.fragments(i) {
+			if !slices.ContainsFunc(all, func(v Version) bool { return v.ID == fragment.ID }) {
+				all = append(all, fragment)
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Version) int { return b.Time.Compare(a.Time) })
+	return all
+}
+
+// fragments are the lines that the transcript has of a cell whose whole content is not known.
+func (t *track) fragments(at int) (found []Version) {
+	c := &t.cells[at]
+	if c.best().whole() {
+		return nil
+	}
+	add := func(cause Cause, read func() (shown, string)) {
+		var doubt string
+		v := t.build(func() ([]byte, bool) {
+			var s shown
+			s, doubt = read()
+			var text []string
+			for _, p := range s.parts {
+				text = append(text, p.text+"\n")
+			}
+			return []byte(strings.Join(text, "")), len(text) > 0
+		})
+		if v != nil {
+			found = append(found, Version{Path: t.path, File: v.File, Doubt: doubt, Fragment: true, Time: time.Unix(0, c.from), From: InTranscript, Cause: cause})
+		}
+	}
+	if at > 0 && t.links[at-1].step != nil {
+		s := t.links[at-1].step
+		add(s.cause, func() (shown, string) { return s.wrote(), "only the lines that were written then are recorded" })
+	}
+	for _, each := range c.clues {
+		if slices.Contains([]clueKind{readClue, beforeClue, glimpseClue}, each.kind) {
+			add(Cause{}, func() (shown, string) {
+				s := each.read()
+				return s, s.describe()
+			})
+		}
+	}
+	if at < len(t.links) && t.links[at].step != nil && t.links[at].step.hunks != nil {
+		add(Cause{}, func() (shown, string) {
+			s := shownByHunks(t.links[at].step.hunks())
+			return s, s.describe()
+		})
+	}
+	return found
+}
+
+func (s shown) describe() string {
+	if len(s.parts) == 0 {
+		return ""
+	}
+	last := s.parts[len(s.parts)-1]
+	return fmt.Sprintf("only some lines, from %d to %d, are recorded", s.parts[0].first, last.first+strings.Count(last.text, "\n"))
+}
+
+// wrote is the lines that a step is known to have put in a file.
+func (s *step) wrote() (text shown) {
+	switch {
+	case s.hunks != nil && s.hunks() != nil:
+		return shownByHunks(reversed(s.hunks()))
+	case s.kind == appendStep && s.text != "" && !s.doubtful:
+		return shown{parts: []part{{text: strings.TrimSuffix(s.text, "\n")}}}
+	case s.kind == toolStep:
+		edits, _ := editsOf(s.act, false)
+		for _, edit := range edits {
+			if edit.New != "" {
+				text.parts = append(text.parts, part{text: edit.New})
+			}
+		}
+	}
+	return text
+}
+
+// Orphans are the blobs that git has without a name, as after `git add` and a reset, and that no path is known to have had.
+func (h *History) Orphans() (orphans []Version) {
+	for _, repo := range h.repos {
+		for i, orphan := range repo.Orphans {
+			v := h.load(File{Kind: checkpoint.File, Content: orphan.Content}, InGit)
+			if v.ID != "" && len(h.holders()[v.ID]) == 0 {
+				orphans = append(orphans, Version{Path: orphanPath(repo.Dir), File: v.File, Time: orphan.At, From: InGit, Git: &repo.Orphans[i],
+					Doubt: "git has these bytes, but not their file's name"})
+			}
+		}
+	}
+	return orphans
+}
+
+const noName = "/(no name)"
+
+// orphanPath stands for the path of a repository's Orphans.
+func orphanPath(repo string) string { return repo + noName }
+
+// IsOrphan reports whether the version is one of Orphans, and so has no real path.
+func (v Version) IsOrphan() bool { return strings.HasSuffix(v.Path, noName) }

@@ -1,0 +1,256 @@
+package recovery
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
+	"github.com/prewind/prewind/internal/pathname"
+)
+
+// Search says which versions to list. With only a Folder, it is all of that project's.
+type Search struct {
+	// Folder is absolute, in the model's form.
+	Folder string
+	// Names are files or folders, from Folder. One with no slash, that is not there, stands for every file with that name.
+	Names []string
+	// Text keeps the versions that contain it, whatever their line ends.
+	Text string
+	// All searches every project that has a session.
+	All bool
+	// Digests has each entry's SHA256 worked out.
+	Digests bool
+	// Progress, if set, is told from any goroutine what share of the transcripts has been read.
+	Progress func(share float64)
+}
+
+// Entry is a version in a Listing.
+type Entry struct {
+	history.Version
+	SHA256 string
+	// Present is set if the file holds it now.
+	Present bool
+}
+
+// EntryOf reads a version, to learn its size and digest. If it cannot be read, it has none.
+func EntryOf(v history.Version) Entry {
+	seen, _ := newSearcher(Search{Digests: true}).see(v)
+	v.Size = seen.size
+	return Entry{Version: v, SHA256: seen.sha256}
+}
+
+// Listing is the versions that a search found, newest first.
+type Listing struct {
+	Entries  []Entry
+	Sessions int
+	Warnings []string
+}
+
+// Log lists every known version that fits a search.
+func Log(ctx context.Context, home claudecode.Home, search Search) (listing Listing, err error) {
+	s := newSearcher(search)
+	query := claudecode.Query{Paths: s.paths, Look: s.look, Progress: search.Progress, Narrow: s.isNarrow()}
+	if len(s.bare) > 0 {
+		query.Match = s.hasBareName
+	}
+	listed := map[string]bool{} // projects overlap
+	visit := func(past *claudecode.Past) {
+		for _, entry := range s.entries(ctx, past) {
+			if key := entry.Path + entry.ID; !listed[key] {
+				listing.Entries, listed[key] = append(listing.Entries, entry), true
+			}
+		}
+		listing.Sessions, listing.Warnings = listing.Sessions+past.Sessions, append(listing.Warnings, past.Warnings...)
+	}
+	if search.All {
+		err = home.Histories(ctx, query, visit)
+	} else if past, failure := home.History(ctx, search.Folder, query); failure != nil {
+		err = failure
+	} else {
+		visit(past)
+	}
+	slices.SortStableFunc(listing.Entries, func(a, b Entry) int { return b.Time.Compare(a.Time) })
+	if err == nil {
+		err = ctx.Err()
+	}
+	return listing, err
+}
+
+type searcher struct {
+	Search
+	paths, bare []string
+	texts       [][]byte
+
+	mutex sync.Mutex
+	seen  map[string]sight // by content
+}
+
+// sight is what a search needs of some bytes.
+type sight struct {
+	matches bool
+	size    int64
+	sha256  string
+}
+
+func newSearcher(search Search) *searcher {
+	s := &searcher{Search: search, seen: map[string]sight{}}
+	for _, name := range search.Names {
+		absolute := pathname.From(search.Folder, name)
+		s.paths = append(s.paths, host.Spelt(absolute))
+		if !strings.ContainsAny(name, `/\`) && (search.All || !host.Exists(absolute)) {
+			s.bare = append(s.bare, name)
+		}
+	}
+	if text := search.Text; text != "" {
+		s.texts = [][]byte{[]byte(text)}
+		if strings.Contains(text, "\n") && !strings.Contains(text, "\r") {
+			s.texts = append(s.texts, []byte(strings.ReplaceAll(text, "\n", "\r\n")))
+		}
+	}
+	return s
+}
+
+// isNarrow reports whether the search is for particular files.
+func (s *searcher) isNarrow() bool {
+	return len(s.paths) > 0 && len(s.bare) == 0 && !slices.ContainsFunc(s.paths, host.IsFolder)
+}
+
+func (s *searcher) hasBareName(name string) bool {
+	return slices.ContainsFunc(s.bare, func(bare string) bool { return strings.EqualFold(path.Base(name), bare) })
+}
+
+func (s *searcher) look(id string, data []byte) {
+	if _, ok := s.recall(id); ok || len(s.texts) == 0 && !s.Digests {
+		return
+	}
+	seen := sight{size: int64(len(data))}
+	seen.matches = len(s.texts) == 0 || slices.ContainsFunc(s.texts, func(text []byte) bool { return bytes.Contains(data, text) })
+	if s.Digests && seen.matches {
+		sum := sha256.Sum256(data)
+		seen.sha256 = hex.EncodeToString(sum[:])
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.seen[id] = seen
+}
+
+func (s *searcher) recall(id string) (sight, bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	seen, ok := s.seen[id]
+	return seen, ok
+}
+
+// see reads a version's bytes, if the search needs them and has not seen them yet. It fails if they cannot be read.
+func (s *searcher) see(v history.Version) (sight, bool) {
+	if len(s.texts) == 0 && !s.Digests {
+		return sight{matches: true, size: v.Size}, true
+	} else if seen, ok := s.recall(v.ID); ok {
+		return seen, true
+	} else if data, err := v.Read(); err == nil {
+		s.look(v.ID, data)
+		return s.recall(v.ID)
+	}
+	content, err := v.Measured() // it may only be too large to hold
+	if err != nil {
+		return sight{}, false
+	}
+	from, to := io.Pipe()
+	go func() { to.CloseWithError(content.Copy(to)) }()
+	hash := sha256.New()
+	data := io.TeeReader(from, hash)
+	matches := len(s.texts) == 0 || history.ContainsAny(data, content.Size, s.texts)
+	_, err = io.Copy(io.Discard, data)
+	return sight{matches, content.Size, hex.EncodeToString(hash.Sum(nil))}, err == nil
+}
+
+func (s *searcher) entries(ctx context.Context, past *claudecode.Past) []Entry {
+	names := s.choose(past)
+	found := make([][]Entry, len(names))
+	parallel.Each(len(names), func(i int) {
+		if ctx.Err() == nil {
+			now, _ := past.Present(names[i]) // then no version is marked
+			found[i] = s.keep(past.Versions(names[i]), now)
+		}
+	})
+	if len(s.paths) == 0 {
+		found = append(found, s.keep(past.Orphans(), history.File{}))
+	}
+	if s.All {
+		clear(s.seen)
+	}
+	return slices.Concat(found...)
+}
+
+func (s *searcher) choose(past *claudecode.Past) []string {
+	if len(s.paths) == 0 {
+		return past.Paths()
+	} else if s.isNarrow() && !slices.ContainsFunc(s.paths, func(name string) bool { return !host.Exists(name) }) {
+		return slices.Compact(slices.Sorted(slices.Values(s.paths)))
+	}
+	paths := spelt(past, s.paths)
+	names := slices.Concat(paths, past.Under(paths...), slices.DeleteFunc(past.Paths(), func(name string) bool { return !s.hasBareName(name) }))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (s *searcher) keep(versions []history.Version, now history.File) (kept []Entry) {
+	for _, v := range versions {
+		if seen, ok := s.see(v); ok && seen.matches {
+			v.Size = seen.size
+			if s.All { // so that its project's history can be freed
+				v = v.Detached()
+			}
+			kept = append(kept, Entry{v, seen.sha256, v.SameContent(now)})
+		}
+	}
+	return kept
+}
+
+// Find returns the version with some name, or the start of one, and the history that it is in.
+// It looks in a folder's project first, and then in every other.
+func Find(ctx context.Context, home claudecode.Home, folder, name string) (history.Version, *claudecode.Past, error) {
+	name = strings.ToLower(name)
+	if !history.CouldName(name) {
+		return history.Version{}, nil, fmt.Errorf("%q is not a version, which is 12 letters and digits: `prewind log` lists them", name)
+	}
+	var found []history.Version
+	var in *claudecode.Past
+	mayHave := func(path string) bool { return history.MayHave(path, name) }
+	visit := func(past *claudecode.Past) {
+		if len(found) == 0 {
+			found, in = past.Named(name), past
+		}
+	}
+	for _, query := range []claudecode.Query{{Narrow: true}, {Match: mayHave}} {
+		past, err := home.History(ctx, folder, query)
+		if err != nil {
+			return history.Version{}, nil, err
+		} else if visit(past); len(found) > 0 {
+			break
+		}
+	}
+	if len(found) == 0 {
+		if err := home.Histories(ctx, claudecode.Query{Match: mayHave}, visit); err != nil {
+			return history.Version{}, nil, err
+		}
+	}
+	switch len(found) {
+	case 0:
+		return history.Version{}, nil, fmt.Errorf("no version is called %s: `prewind log` lists them", name)
+	case 1:
+		return found[0], in, nil
+	}
+	return history.Version{}, nil, fmt.Errorf("%s starts the names of several versions: give more of it", name)
+}
