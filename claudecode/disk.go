@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path"
+	"sync"
 	"time"
 
 	"github.com/prewind/prewind/checkpoint"
@@ -22,6 +24,7 @@ type disk struct {
 	elsewhere bool
 	// speller is nil where letter case matters.
 	speller *host.Speller
+	linked  sync.Map
 }
 
 func newDisk(project string, formers []string) *disk {
@@ -49,7 +52,7 @@ func (d *disk) Stat(name string) (history.Stat, error) {
 		return history.Stat{}, errElsewhere
 	}
 	found, err := host.StatOf(name)
-	if err != nil || !found.Exists {
+	if err != nil || !found.Exists || d.isLinked(path.Dir(name)) {
 		return history.Stat{}, err
 	}
 	stat := history.Stat{Kind: found.Kind(), Size: found.Size, Modified: time.Unix(0, found.Modified)}
@@ -61,6 +64,20 @@ func (d *disk) Stat(name string) (history.Stat, error) {
 	default:
 	}
 	return stat, err
+}
+
+// isLinked reports whether one of the project's folders is a symlink, or is behind one. What seems to be in it is somewhere else.
+func (d *disk) isLinked(folder string) bool {
+	if folder == d.project || !pathname.Within(d.project, folder) {
+		return false
+	}
+	linked, known := d.linked.Load(folder)
+	if !known {
+		stat, _ := host.StatOf(folder)
+		linked = stat.Kind() == checkpoint.Symlink || d.isLinked(path.Dir(folder))
+		d.linked.Store(folder, linked)
+	}
+	return linked == true
 }
 
 func (d *disk) Open(name string) history.File {

@@ -112,8 +112,8 @@ func (j judge) means(then, now history.Estimate) (by Means, reason, command stri
 		return Unknown, "what is there now cannot be seen from here", ""
 	case then.Kind == checkpoint.Absent && then.Certain:
 		return Delete, "it did not exist then", "rm -f " + target
-	case then.Kind == checkpoint.Absent && then.Known && !then.Presumed:
-		return Delete, "it seems not to have existed then, but that is not proven", ""
+	case then.Kind == checkpoint.Absent && then.Known: // with no command, since it may have been there
+		return Delete, "it seems to have come later, but that is not proven, so look before you delete it", ""
 	case then.Kind == checkpoint.Absent:
 		return Unknown, "nothing shows whether it existed then", ""
 	case k.git != nil && k.git.Keeper != history.Nobody:

@@ -186,7 +186,7 @@ func (r *replay) swept(s sweep, name string) []event {
 func (r *replay) touch(c *command, change *shell.Change, name string) {
 	_, heardOf := slices.BinarySearch(r.known, name)
 	if !heardOf && r.stat(name).Kind != checkpoint.File || !strings.Contains(c.Command, "touch") {
-		r.made[name] = true
+		r.made[name], r.gone[name] = true, false
 		return
 	}
 	one := c.stepOf(change)
@@ -251,6 +251,9 @@ func (r *replay) remove(c *command, change *shell.Change) {
 		return
 	}
 	r.addPatternSweep(c, change)
+	if exact && change.Files == 0 && !c.Failed {
+		r.gone[name] = true
+	}
 	if change.Files != shell.Tracked {
 		r.noteRemoval(c, change, given)
 	}
@@ -301,6 +304,9 @@ func (r *replay) isFile(name string) bool {
 
 // wasFolder reports whether a destination was a folder already, and did not become one by the transfer.
 func (r *replay) wasFolder(destination, from string) bool {
+	if r.gone[destination] {
+		return false
+	}
 	if r.made[destination] || !r.isFolder(from) && r.isFile(from) {
 		return r.isFolder(destination)
 	}
@@ -342,7 +348,8 @@ func (r *replay) transferFolder(c *command, change *shell.Change, from, to strin
 			r.transferFile(c, change, from+rest, to+rest, false)
 		}
 	}
-	r.made[to] = true
+	r.made[to], r.gone[to] = true, false
+	r.gone[from] = change.Kind == shell.Move && !c.Failed
 }
 
 // transferFile adds one file's transfer. named is set if the command names that very file.
@@ -380,7 +387,7 @@ func (r *replay) moveAway(c *command, change *shell.Change, name string) {
 
 func (r *replay) symlink(c *command, change *shell.Change, name, target string) {
 	one := c.stepOf(change)
-	one.makes = true
+	one.makes, one.linked = true, true
 	// The target's own spelling is known only from the disk, since `ln -r` works one out.
 	leadsTo := func(target string) string { return pathname.From(path.Dir(name), target) }
 	if now := r.stat(name); target != "" && now.Kind == checkpoint.Symlink && leadsTo(now.Target) == leadsTo(target) {

@@ -62,7 +62,8 @@ func (h *History) At(name string, at time.Time) Estimate {
 		earlier = later
 	case earlier.value == nil || earlier.value == something && later.HasContent():
 		// With nothing known from before, the file is taken to have been as it was next seen, unless it was written since.
-		if t.side(when, left, right, something) == backwards {
+		rewritten := t.explained && t.modified > when && later.same(t.present) && r.exact == nil
+		if rewritten || t.side(when, left, right, something) == backwards {
 			return t.estimate(t.unseen(when, earlier.value), false)
 		}
 		earlier = later

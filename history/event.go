@@ -36,6 +36,8 @@ type step struct {
 	inPlace bool
 	// byGit is set if git put its own version in place, and moved if the file went to another path.
 	byGit, moved bool
+	// linked is set if the path became a symlink.
+	linked bool
 
 	file     File // of a set
 	text     string

@@ -295,7 +295,8 @@ func (r *replay) first(name string, events []event) *clue {
 	}
 	// If the first that is heard of it is that it was removed, it may well have been there.
 	at := slices.IndexFunc(events, func(e event) bool { return e.step != nil })
-	if repo.Ignored(name) || at >= 0 && events[at].step.kind == setStep && events[at].step.file.Kind == checkpoint.Absent {
+	removed := at >= 0 && events[at].step.kind == setStep && events[at].step.file.Kind == checkpoint.Absent
+	if repo.Ignored(name) || removed && len(repo.Under(name)) == 0 {
 		return nil
 	}
 	return &clue{kind: suggestionClue, source: InGit, presumed: true}

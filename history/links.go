@@ -16,8 +16,8 @@ type links struct {
 	targets map[string]string
 	// twins has the other names of each file that the replay has given several.
 	twins map[string][]string
-	// made are the folders that it has made.
-	made map[string]bool
+	// made are the folders that it has made, and gone those that it has moved or removed.
+	made, gone map[string]bool
 
 	located   map[string]string
 	stats     map[string]Stat
@@ -25,7 +25,7 @@ type links struct {
 }
 
 func newLinks(r *replay) links {
-	return links{replay: r, targets: map[string]string{}, twins: map[string][]string{}, made: map[string]bool{},
+	return links{replay: r, targets: map[string]string{}, twins: map[string][]string{}, made: map[string]bool{}, gone: map[string]bool{},
 		located: map[string]string{}, stats: map[string]Stat{}, committed: map[string]string{}}
 }
 

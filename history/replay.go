@@ -130,7 +130,13 @@ func (r *replay) add(name string, e event) {
 	r.events[name] = append(r.events[name], e)
 }
 
-func (r *replay) addStep(name string, s step) { r.add(name, event{at: r.now, step: &s}) }
+func (r *replay) addStep(name string, s step) {
+	for folder := path.Dir(name); s.makes && len(r.gone) > 0 && len(folder) > 1; folder = path.Dir(folder) {
+		delete(r.gone, folder)
+	}
+	r.add(name, event{at: r.now, step: &s})
+}
+
 func (r *replay) addClue(name string, c clue) { r.add(name, event{at: r.now, clue: &c}) }
 
 func (r *replay) addAbsence(name string) {

@@ -140,8 +140,8 @@ func withRepeats(events []event) []event {
 		for j, at := range again {
 			crossed := false
 			for len(rest) > 0 && rest[0].at < at.UnixNano() {
-				// A file that is moved here keeps its date, and so may pass for unchanged.
-				if s := rest[0].step; s != nil && s.kind == transferStep {
+				// A file that is moved here keeps its date, and so may pass for unchanged. So does a link.
+				if s := rest[0].step; s != nil && (s.kind == transferStep || s.moved || s.linked) {
 					again = nil
 				}
 				crossed, rest = crossed || rest[0].step != nil, rest[1:]
