@@ -26,20 +26,27 @@ type Setting struct {
 
 // Analyze works out the effects of a command line, under bash or zsh.
 func Analyze(command string, setting Setting) Effects {
-	a := readAs(false, command, setting)
+	a := readAs(reading{}, command, setting)
 	if a.ambiguous {
-		a.merge(readAs(true, command, setting))
+		a.merge(readAs(reading{zsh: true}, command, setting))
 	} else if !strings.ContainsAny(command, alteredBytes) {
 		a.noteContents()
+	}
+	if len(a.Opaque) > 0 {
+		a.addLikely(command)
 	}
 	a.Complete = a.complete()
 	return a.resolve(setting.Top)
 }
 
-// readAs is one shell's reading of a command.
-func readAs(zsh bool, command string, setting Setting) *analysis {
+// reading is one way to take a command. The zero value is as bash does, with nothing assumed.
+type reading struct{ zsh, assuming bool }
+
+// readAs is one reading of a command.
+func readAs(r reading, command string, setting Setting) *analysis {
 	a := &analysis{setting: setting, windows: isWindows(setting.Folder), traces: map[*syntax.Stmt]trace{}}
-	a.scope = scope{folder: Exactly(setting.Folder), variables: map[string]Pattern{}, zsh: zsh}
+	a.scope = scope{folder: Exactly(setting.Folder), variables: map[string]Pattern{}, zsh: r.zsh}
+	a.likely = likely{assuming: r.assuming, given: map[string][]Pattern{}, unresolved: map[string]bool{}}
 	if setting.Home != "" {
 		a.variables["HOME"] = Exactly(setting.Home)
 	}
@@ -51,6 +58,7 @@ func readAs(zsh bool, command string, setting Setting) *analysis {
 type analysis struct {
 	Effects
 	scope
+	likely
 	setting    Setting
 	windows    bool
 	statements []*syntax.Stmt

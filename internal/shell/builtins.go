@@ -163,11 +163,22 @@ func xargs(c *call) {
 	if len(c.operands) > 0 {
 		c.runOn(c.operands, marker, inputs)
 	}
-	if slices.ContainsFunc(c.operands, func(p Pattern) bool { return p == "rm" }) {
-		for i := range c.Changes[first:] {
-			c.Changes[first+i].Files = c.in.files
+	for i := first; i < len(c.Changes) && c.in.files != 0; i++ {
+		change := &c.Changes[i]
+		if change.Files == 0 && c.changesOnly(*change, inputs) {
+			change.Files = c.in.files
 		}
 	}
+}
+
+// changesOnly reports whether a change is to one of some paths itself, and not to a path that is made from it.
+func (c *call) changesOnly(change Change, paths []Pattern) bool {
+	if !slices.Contains([]Kind{Remove, Edit, Write, Chmod}, change.Kind) {
+		return false
+	}
+	return slices.ContainsFunc(append([]Pattern{c.folder}, c.strays...), func(folder Pattern) bool {
+		return slices.ContainsFunc(paths, func(name Pattern) bool { return folder.Join(c.portable(name)) == change.Path })
+	})
 }
 
 // runOn runs a command with paths in place of a marker, or else at its end.

@@ -13,7 +13,7 @@ import (
 
 // Effects are what a command line may do.
 type Effects struct {
-	Changes []Change // in the order that they would happen, then those of zsh alone
+	Changes []Change // in the order that they would happen, then those of zsh alone, then the merely likely
 	// Opaque names the parts, usually programs, whose effects cannot be told.
 	Opaque []string
 	// Complete is set when Changes surely names all that the command can change,
@@ -130,7 +130,7 @@ type Change struct {
 	// Stray marks a change that happens only if an earlier `cd` fails.
 	Stray bool
 	// Guess marks a change that covers more than the command will really touch,
-	// or that only another shell or system would make.
+	// that only another shell or system would make, or whose path is assumed.
 	Guess bool
 }
 

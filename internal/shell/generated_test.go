@@ -39,6 +39,7 @@ var rules = map[string]string{
 		cd «folder» «join» «command»
 		«reader» | cd «folder»; «command»
 		v=«value»; «user»
+		v=(«path» «value»); «tool» «all»
 		for v in «path» «path»; do «user»; done
 		«list» | while read -r v; do «user»; done
 		(«command») «join» «command»
@@ -59,7 +60,8 @@ var rules = map[string]string{
 	"glob":   "*.txt\nd/*\n**/*.txt\nd/**/a.txt\nd/**\n?.log\n[ab].txt\n{a,b}.txt\n*.txt(.)\n*",
 	"path":   "«file»\n«file»\n«file»\n«file»\n«folder»\n«glob»",
 	"value":  "«file»\n'a.txt b.txt'\n'*.txt'\n'-o b.txt'\n-i\n$(echo a.txt)",
-	"v":      "$v\n\"$v\"\n${v}\n$v.bak\n$v:r.log\n${v%.txt}.log",
+	"v":      "$v\n\"$v\"\n${v}\n$v.bak\n$v:r.log\n${v%.txt}.log\n\"${v:?}\"\n${v:-b.txt}",
+	"all":    "\"${v[@]}\"\n${v[@]}\n\"${v[@]}\".bak\nd/\"${v[@]}\"\n\"${v[1]}\"\n$v",
 	"user": `
 		rm -f «v»
 		sort «v» a.txt
@@ -163,6 +165,7 @@ var rules = map[string]string{
 	"wrapped": `
 		«list» | xargs «tool»
 		«tool» $(«list»)
+		«tool» "$(dirname «file»)/a.txt"
 		env LC_ALL=C «tool» «path»
 		command «tool» «path»
 		sh -c '«tool» "$1"' _ «path»

@@ -2,7 +2,7 @@ package shell
 
 // readers change no file, whatever their arguments.
 const readers = ": [ [[ true false test sleep wait exit return break continue wc nl od hexdump strings cut paste " +
-	"join comm column fold fmt expand unexpand rev tr diff cmp stat du df basename dirname realpath readlink which " +
+	"join comm column fold fmt expand unexpand rev tr diff cmp stat du df basename which " +
 	"whereis type date cal whoami id groups hostname uname uptime nproc ps pgrep lsof printenv seq expr bc yes jq " +
 	"md5sum sha1sum sha256sum sha512sum cksum shasum md5 b2sum base32 zcat zgrep bzcat xzcat zipinfo getconf " +
 	"locale tty umask ulimit sync free dig nslookup ping sw_vers disown shellcheck tokei kill pkill killall"
@@ -51,6 +51,10 @@ func lookup(name string) program {
 		return knows(nothing, "-l -p -r -s", "")
 	case "echo", "cat", "pwd", "ls":
 		return anyOption(produce, "")
+	case "dirname":
+		return anyOption(dirname, "")
+	case "realpath", "readlink":
+		return anyOption(realPath, "")
 	case "printf":
 		return knows(printf, "", "-v").inOrder()
 	case "mktemp":

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -36,6 +37,42 @@ func echoed(words []Pattern) (paths []Pattern) {
 		}
 	}
 	return paths
+}
+
+// dirname drops the last part of a path, and tidies nothing: that of a/b/.. is a/b.
+func dirname(c *call) {
+	if len(c.operands) != 1 || len(c.options) > 0 {
+		return
+	}
+	name := string(c.operands[0])
+	if name == "" || strings.ContainsAny(name, `\`+unknown) || strings.Contains(name, "**") {
+		return
+	}
+	folder, _ := path.Split(strings.TrimRight(name, "/"))
+	switch folder = strings.TrimRight(folder, "/"); {
+	case folder != "":
+	case name[0] == '/':
+		folder = "/"
+	default:
+		folder = "."
+	}
+	c.printPath(Pattern(folder))
+}
+
+// realPath is realpath and readlink -f. They print the path that they are given, unless it has a link in it.
+func realPath(c *call) {
+	resolves := c.name == "realpath" || len(c.options) > 0
+	if resolves && len(c.operands) == 1 && c.hasOnly("-e -f -m -s") && c.assume() {
+		c.printPath(c.absolute(c.operands[0]))
+	}
+}
+
+// printPath makes the output one path.
+func (c *call) printPath(name Pattern) {
+	c.out.paths = echoed([]Pattern{name})
+	if text, exact := name.Literal(); exact && c.operands[0].exact() {
+		c.out.text = new(text + "\n")
+	}
 }
 
 func printf(c *call) {

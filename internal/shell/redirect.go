@@ -68,7 +68,7 @@ func (a *analysis) heredoc(r *syntax.Redirect) string {
 			if !exact && !value.hasUnknown() { // it stands for the names of files
 				expanded += unknown
 			}
-			text.WriteString(expanded)
+			text.WriteString(strings.ReplaceAll(expanded, separator, " ")) // an array's elements
 		}
 	}
 	if r.Op == syntax.DashHdoc {

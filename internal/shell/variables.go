@@ -43,6 +43,7 @@ func (a *analysis) set(name string, value Pattern) {
 		a.opaque("setting " + name)
 	}
 	a.variables[name] = value
+	a.noteGiven(name, value)
 }
 
 // export puts a variable in the environment of programs. Names in lower case
@@ -59,15 +60,56 @@ func (a *analysis) export(name string, value Pattern) {
 func (a *analysis) assigned(assign *syntax.Assign) Pattern {
 	value := a.word(assign.Value)
 	if assign.Array != nil {
-		a.nested(assign.Array)
+		return a.array(assign)
 	}
 	if assign.Index != nil {
 		a.nested(assign.Index)
 	}
-	if assign.Naked || assign.Append || assign.Array != nil || assign.Index != nil {
+	if assign.Naked || assign.Append || assign.Index != nil {
+		a.noteGiven(assign.Name.Value, value)
 		return unknown
 	}
 	return value
+}
+
+// arrayMark starts the value of an array, in which a separator then follows each
+// element. To code that expects a single word, such a value is unknown.
+const arrayMark = unknown + separator + separator
+
+// array is the value that name=(…) or name+=(…) gives.
+func (a *analysis) array(assign *syntax.Assign) Pattern {
+	name, value := assign.Name.Value, Pattern(arrayMark)
+	if assign.Append {
+		value = a.variables[name]
+	}
+	_, known := value.elements()
+	for _, element := range assign.Array.Elems {
+		if element.Index != nil {
+			a.nested(element.Index)
+			known = false
+		}
+		if element.Value == nil {
+			continue
+		}
+		for _, field := range a.words([]*syntax.Word{element.Value}) {
+			a.noteGiven(name, field)
+			known = known && len(value) < maxWord
+			if known {
+				value += field + separator
+			}
+		}
+	}
+	if !known {
+		return unknown
+	}
+	return value
+}
+
+// elements are those of a variable's value, if it is an array.
+func (p Pattern) elements() (elements []string, isArray bool) {
+	list, isArray := strings.CutPrefix(string(p), arrayMark)
+	elements = strings.Split(list, separator)
+	return elements[:len(elements)-1], isArray
 }
 
 // declare is export, local, declare and their like.

@@ -71,10 +71,7 @@ func (a *analysis) parts(parts []syntax.WordPart, quoted bool) Pattern {
 		case *syntax.DblQuoted:
 			value = a.parts(p.Parts, true)
 		case *syntax.ParamExp:
-			value = a.parameter(p)
-			if !quoted || isList(p) {
-				value = a.split(value)
-			}
+			value = a.fields(p, quoted)
 		case *syntax.CmdSubst:
 			value = a.substitute(p, quoted)
 		case *syntax.ProcSubst:
@@ -107,9 +104,6 @@ func isBareParameter(part syntax.WordPart) bool {
 	p, ok := part.(*syntax.ParamExp)
 	return ok && p.Short
 }
-
-// isList reports whether a parameter may be several words even in quotes, as "$@" is.
-func isList(p *syntax.ParamExp) bool { return p.Param == nil || p.Param.Value == "@" || p.Index != nil }
 
 // unescape drops each backslash that comes before one of some bytes.
 func unescape(text string, escapable func(byte) bool) string {
@@ -171,37 +165,11 @@ func (a *analysis) split(value Pattern) Pattern {
 	return Pattern(strings.ReplaceAll(fields, unknown, anyWords))
 }
 
-func (a *analysis) parameter(p *syntax.ParamExp) Pattern {
-	if p.Exp != nil && p.Exp.Op == syntax.OtherParamOps { // ${x@P} runs the commands in x
-		a.opaque("a transformed variable")
-	}
-	if p.Param == nil {
-		a.nested(p)
-		return unknown
-	}
-	value, known := a.variables[p.Param.Value]
-	if p.Param.Value == "PWD" {
-		value, known = a.folder, true
-	}
-	plain := !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Names == 0 &&
-		p.Flags == nil && p.Modifiers == nil
-	switch _, exact := value.Literal(); {
-	case known && plain && p.Exp == nil:
-		return value
-	case known && exact && plain && p.Exp.Word != nil && p.Exp.Word.Lit() != "":
-		return a.computed(p)
-	}
-	a.nested(p)
-	if p.Exp != nil && (p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull) {
-		a.set(p.Param.Value, unknown)
-	}
-	return unknown
-}
-
 // computed leaves to package expand a part that needs only exact variables.
 func (a *analysis) computed(part syntax.WordPart) Pattern {
 	config := expand.Config{Env: expand.FuncEnviron(func(name string) string {
-		text, _ := a.variables[name].Literal()
+		value, _ := a.variable(name)
+		text, _ := value.Literal()
 		return text
 	})}
 	text, err := expand.Literal(&config, &syntax.Word{Parts: []syntax.WordPart{part}})
@@ -213,7 +181,12 @@ func (a *analysis) computed(part syntax.WordPart) Pattern {
 
 func (a *analysis) substitute(p *syntax.CmdSubst, quoted bool) Pattern {
 	var out stream
-	a.subshell(func() { out = a.list(p.Stmts, stream{}) })
+	a.subshell(func() {
+		out = a.list(p.Stmts, stream{})
+		if out.paths == nil && endsInPwd(p.Stmts) && a.assume() {
+			out.paths = []Pattern{a.folder}
+		}
+	})
 	switch {
 	case out.text != nil && quoted:
 		return Exactly(strings.TrimRight(*out.text, "\n"))

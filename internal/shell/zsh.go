@@ -14,27 +14,34 @@ func (a *analysis) asZsh() bool {
 	return a.zsh
 }
 
-// merge adds what only zsh's reading found. Its changes are guesses.
-func (a *analysis) merge(zsh *analysis) {
-	inBash := make(map[Change]bool, len(a.Changes))
+// merge adds what only another reading found. Its changes are guesses.
+func (a *analysis) merge(other *analysis) {
+	found := make(map[Change]bool, len(a.Changes))
 	for _, change := range a.Changes {
-		inBash[change] = true
+		found[change.withoutContents()] = true
 	}
-	for _, change := range zsh.Changes {
-		if !inBash[change] && change.Kind != Preserve {
-			change.Guess, change.Maybe = true, true
-			a.Changes = append(a.Changes, change)
+	for _, change := range other.Changes {
+		guess := change
+		guess.Guess, guess.Maybe = true, true
+		if !found[change] && !found[guess] && change.Kind != Preserve {
+			a.Changes = append(a.Changes, guess)
 		}
 	}
-	for _, part := range zsh.Opaque {
+	for _, part := range other.Opaque {
 		a.opaque(part)
 	}
-	for _, name := range zsh.Mentions {
+	for _, name := range other.Mentions {
 		if len(a.Mentions) < maxMentions && !slices.Contains(a.Mentions, name) {
 			a.Mentions = append(a.Mentions, name)
 		}
 	}
-	a.unlisted = a.unlisted || zsh.unlisted
+	a.unlisted = a.unlisted || other.unlisted
+}
+
+// withoutContents is a change as it was before noteContents.
+func (c Change) withoutContents() Change {
+	c.Text, c.Substitution = nil, nil
+	return c
 }
 
 // stars reads "**", which matches any number of folders in zsh if a slash
