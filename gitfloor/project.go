@@ -69,26 +69,15 @@ func IgnoreFiles(project string) []string {
 	return []string{path.Join(host.ConfigFolder(), "prewind", "ignore"), path.Join(project, IgnoreFile)}
 }
 
-// readPatterns returns the text of a project's patterns, whatever encoding and line ends its files have.
-func readPatterns(project string) string {
+// readPatterns returns a project's patterns, whatever encoding its files have.
+func readPatterns(project string) ignore.Patterns {
 	var texts []string
 	for _, file := range IgnoreFiles(project) {
 		data, _ := host.ReadFile(host.Native(file), 1<<20) // without it, nothing is left out
 		text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-		texts = append(texts, strings.ReplaceAll(string(text), "\r", "\n"))
+		texts = append(texts, string(text))
 	}
-	return strings.Join(texts, "\n")
-}
-
-// includesAnywhere reports whether one of some patterns takes paths in at any depth, as "!*.csv" does.
-func includesAnywhere(patterns string) bool {
-	for line := range strings.Lines(patterns) {
-		pattern, includes := strings.CutPrefix(strings.TrimRight(line, "/ \n"), "!")
-		if includes && (!strings.Contains(pattern, "/") || strings.HasPrefix(pattern, "**/")) {
-			return true
-		}
-	}
-	return false
+	return ignore.Parse(strings.Join(texts, "\n"))
 }
 
 // scanner returns one for a project, which keeps out of all that is not the user's work.
@@ -98,8 +87,8 @@ func (o opened) scanner(project string) scan.Scanner {
 	return scan.Scanner{
 		Closed:       []string{o.dir, onDisk(host.ClaudeFolder())},
 		Home:         onDisk(host.Home()),
-		Patterns:     ignore.Parse(patterns),
-		SearchOutput: includesAnywhere(patterns),
+		Patterns:     patterns,
+		SearchOutput: patterns.IncludesAnywhere(),
 		Project:      project,
 		MaxFiles:     walked * o.limits.StateFiles,
 		MaxSpare:     walked * o.limits.SpareFiles,

@@ -30,10 +30,9 @@ type pattern struct {
 	foldersOnly bool
 }
 
-// Parse reads one pattern from each line that is not blank or a comment.
+// Parse reads one pattern from each line that is not blank or a comment. Lines end in LF, CRLF or CR.
 func Parse(text string) (patterns Patterns) {
-	for line := range strings.Lines(text) {
-		line = strings.TrimRight(line, "\r\n")
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\r' || r == '\n' }) {
 		for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
 			line = line[:len(line)-1]
 		}
@@ -95,6 +94,11 @@ func (patterns Patterns) IncludesInside(folder string) bool {
 		}
 		return false
 	})
+}
+
+// IncludesAnywhere reports whether a pattern takes paths in at any depth, as "!*.csv" does.
+func (patterns Patterns) IncludesAnywhere() bool {
+	return slices.ContainsFunc(patterns, func(p pattern) bool { return p.verdict == Include && p.parts[0] == "**" })
 }
 
 func matches(parts, names []string) bool {

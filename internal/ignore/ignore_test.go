@@ -32,3 +32,18 @@ func TestPatternsMeanWhatTheyDoToGit(t *testing.T) {
 		}
 	}
 }
+
+func TestLineEnds(t *testing.T) {
+	for _, text := range []string{"a\r\n!b\r\n", "a\r!b\r", "a \r\r\n!b"} {
+		assert.Equal(t, ignore.Parse("a\n!b\n"), ignore.Parse(text), "%q", text)
+	}
+}
+
+func TestIncludesAnywhere(t *testing.T) {
+	for text, want := range map[string]bool{
+		"!*.csv": true, "!reports/ \n#": true, "!**/a/b": true, "a\r!b": true,
+		"": false, "*.csv": false, "!/a": false, "!build/*.csv": false, `\!a`: false, "#!a": false,
+	} {
+		assert.Equal(t, want, ignore.Parse(text).IncludesAnywhere(), "%q", text)
+	}
+}
