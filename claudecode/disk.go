@@ -51,8 +51,11 @@ func (d *disk) Stat(name string) (history.Stat, error) {
 	if d.elsewhere {
 		return history.Stat{}, errElsewhere
 	}
+	if d.isLinked(path.Dir(name)) {
+		return history.Stat{Linked: true}, nil
+	}
 	found, err := host.StatOf(name)
-	if err != nil || !found.Exists || d.isLinked(path.Dir(name)) {
+	if err != nil || !found.Exists {
 		return history.Stat{}, err
 	}
 	stat := history.Stat{Kind: found.Kind(), Size: found.Size, Modified: time.Unix(0, found.Modified)}

@@ -233,7 +233,7 @@ func (r *replay) put(name string, one step) {
 func (r *replay) remove(c *command, change *shell.Change) {
 	given, exact := change.Path.Literal()
 	name := r.resolve(change.Path.Root(), !exact)
-	if exact && change.Files == 0 && (r.target(name) != "" || !r.isFolder(name)) {
+	if exact && change.Files == 0 && (r.target(name) != "" || !r.isFolder(name) || !change.Tree && r.isFile(name)) {
 		one := c.stepOf(change)
 		_, heardOf := slices.BinarySearch(r.known, name)
 		if one.sure && (heardOf || !change.Tree) {

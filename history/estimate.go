@@ -7,6 +7,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/shell"
 )
 
@@ -48,7 +49,7 @@ func (h *History) At(name string, at time.Time) Estimate {
 	}
 	l, r := &t.cells[left], &t.cells[right]
 	if l.exact.same(r.exact) {
-		return t.estimate(l.exact, l.certain && r.certain && (left == right || t.undisturbed(left)))
+		return t.estimate(l.exact, l.certain && r.certain && (left == right || t.undisturbed(left)) && !t.linkedUnseen())
 	}
 	earlier, later := l.fromBefore(), r.fromAfter()
 	switch {
@@ -86,6 +87,13 @@ func (h *History) At(name string, at time.Time) Estimate {
 		e.Earlier = &rival
 	}
 	return e
+}
+
+// linkedUnseen reports whether the path has become a link, or come to lie behind one, by no act.
+// What was recorded of it may then be of another file.
+func (t *track) linkedUnseen() bool {
+	byAct := slices.ContainsFunc(t.links, func(l link) bool { return l.step != nil && (l.step.linked || l.step.moved) })
+	return (t.stat.Linked || t.stat.Kind == checkpoint.Symlink) && !byAct
 }
 
 // unseen is what little is known of a file at a time before it was first seen.

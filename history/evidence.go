@@ -44,6 +44,8 @@ type Stat struct {
 	Kind   checkpoint.Kind
 	Target string // of a symlink
 	Size   int64
+	// Linked is set, and nothing else is, if a folder on the way is a symlink.
+	Linked bool
 	// Born is zero if the disk does not say.
 	Modified, Born time.Time
 }

@@ -183,6 +183,9 @@ func (w *walker) cross(to, direction int) {
 		return
 	}
 	mayStay := !l.step.sure && !l.step.changed
+	if ahead := w.cells[to].ahead; direction == backwards && ahead != nil && !l.step.doubtful && l.step.kind != unknownStep {
+		mayStay = false // the step explains any difference from what came before
+	}
 	if mayStay && (l.step.doubtful || l.step.kind == unknownStep) {
 		stay(false)
 	}

@@ -172,7 +172,7 @@ func (t *track) date(events []event, values map[*Sighting]*value) (dated []event
 		case e.step != nil && e.step.act != nil && during(e.step.act, modified):
 			owner = i
 		case e.at <= modified:
-		case e.step != nil && (e.step.changed || e.step.sure && !e.step.byGit || e.step.kind == transferStep && !e.step.inPlace),
+		case e.step != nil && (e.step.changed || e.step.sure && !e.step.byGit || e.step.kind == transferStep),
 			e.sighting != nil && !e.sighting.Vague && !values[e.sighting].same(t.present):
 			return t.withBirth(events), steady // it came here later, date and all
 		}
@@ -302,10 +302,11 @@ func (t *track) share() (knowledge int) {
 		}
 		// Only what came from later evidence is news, and only if the file did change.
 		result, s := finding{c.exact, c.certain}, t.links[i-1].step
-		if c.exact == nil && c.behind != nil {
+		happened, before := s.transfer.sure || s.changed, t.cells[i-1].best()
+		if c.exact == nil && c.behind != nil && happened {
 			result.value = c.behind.value
 		}
-		if !result.whole() || !result.HasContent() || !s.transfer.sure && !s.changed && result.same(t.cells[i-1].best()) {
+		if !result.whole() || !result.HasContent() || !happened && (before == nil || result.same(before)) {
 			result = finding{}
 		}
 		s.transfer.sure = s.transfer.sure || s.changed
