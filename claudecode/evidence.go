@@ -121,7 +121,7 @@ func (t *testimony) reach(start, end time.Time) int {
 
 // addActivity takes one transcript's calls. last is when the session ended.
 func (t *testimony) addActivity(activity *transcript.Activity, last time.Time) {
-	t.acts = slices.Grow(t.acts, len(activity.Uses))
+	t.acts, t.calls = slices.Grow(t.acts, len(activity.Uses)), slices.Grow(t.calls, len(activity.Uses))
 	for i := range activity.Uses {
 		use := &activity.Uses[i]
 		if !use.Start.IsZero() || !use.End.IsZero() {
@@ -219,7 +219,8 @@ func (t *testimony) addBackups(folder string, activity *transcript.Activity, pat
 			written[run.Name] = run.At
 		}
 	}
-	inOrder := slices.IsSortedFunc(times, time.Time.Compare)
+	inOrder, folder := slices.IsSortedFunc(times, time.Time.Compare), pathname.From("", folder)
+	t.sightings = make([]history.Sighting, 0, len(activity.Backups))
 	for i, run := range activity.Backups {
 		seen := history.Sighting{Path: paths[i], At: run.At, Source: history.InBackup, Follows: true}
 		again := times[run.From : run.To+1]
@@ -240,7 +241,7 @@ func (t *testimony) addBackups(folder string, activity *transcript.Activity, pat
 		case run.Name != "" && (!plainName(run.Name) || run.At.Before(written[run.Name])): // a later backup has taken its name
 			seen.File.Kind = checkpoint.File
 		case run.Name != "":
-			name := path.Join(pathname.From("", folder), run.Name)
+			name := folder + "/" + run.Name
 			seen.File, seen.Detail = regularFile(name), func() history.File { return modeOf(name) }
 		}
 		if run.RealParent != "" && !strings.EqualFold(pathname.From("", run.RealParent), path.Dir(seen.Path)) {

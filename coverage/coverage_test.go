@@ -84,5 +84,5 @@ func TestVerdictsOfSimulatedSessions(t *testing.T) {
 			}
 		}
 	}
-	assert.Equal(t, map[coverage.Means]bool{coverage.Rewind: true, coverage.GitCopy: true, coverage.Delete: true, coverage.Nothing: true}, reached)
+	assert.Equal(t, map[coverage.Means]bool{coverage.Rewind: true, coverage.GitCopy: true, coverage.Delete: true, coverage.History: true, coverage.Nothing: true}, reached)
 }

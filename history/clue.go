@@ -271,14 +271,14 @@ func (w *walker) spellings(at int, c *clue, s shown, like *value) (guesses []*gu
 		doubt = doubtEncoding
 	}
 	for _, spelling := range spellings {
-		v := w.build(func() ([]byte, bool) {
+		v := w.built([]byte(spelling(text)), func() ([]byte, bool) {
 			again := c.read()
 			if !again.whole {
 				return nil, false
 			}
 			return []byte(spelling(again.parts[0].text)), true
 		})
-		if v != nil && !slices.ContainsFunc(guesses, func(g *guess) bool { return g.same(v) }) {
+		if !slices.ContainsFunc(guesses, func(g *guess) bool { return g.same(v) }) {
 			guesses = append(guesses, &guess{value: v.doubted(doubt), cell: at, sure: len(guesses) == 0})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/oid"
@@ -158,6 +159,18 @@ type limitedBuffer struct {
 	data []byte
 	size int64
 	stop bool // with an error, once it does
+}
+
+// ReadFrom spares io.CopyN a buffer of its own.
+func (b *limitedBuffer) ReadFrom(from io.Reader) (int64, error) {
+	limited, ok := from.(*io.LimitedReader)
+	if !ok || b.size+limited.N > MaxText {
+		return io.Copy(struct{ io.Writer }{b}, from)
+	}
+	b.data = slices.Grow(b.data, int(limited.N))
+	read, err := io.ReadFull(from, b.data[len(b.data):][:limited.N])
+	b.data, b.size = b.data[:len(b.data)+read], b.size+int64(read)
+	return int64(read), err
 }
 
 func (b *limitedBuffer) Write(data []byte) (int, error) {

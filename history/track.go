@@ -131,7 +131,7 @@ func (t *track) readPresent() {
 
 // withRepeats adds the times at which a sighting was repeated: those next to a step, and the last.
 func withRepeats(events []event) []event {
-	all := events
+	all := slices.Clip(events)
 	for i, e := range events {
 		if e.sighting == nil || len(e.sighting.Again) == 0 {
 			continue
@@ -150,7 +150,7 @@ func withRepeats(events []event) []event {
 				break
 			}
 			if crossed || j == len(again)-1 || len(rest) > 0 && rest[0].at < again[j+1].UnixNano() {
-				all = append(slices.Clip(all), event{at: at.UnixNano(), sighting: e.sighting})
+				all = append(all, event{at: at.UnixNano(), sighting: e.sighting})
 			}
 		}
 	}

@@ -85,6 +85,11 @@ func (h *History) build(work func() ([]byte, bool)) *value {
 	if !ok {
 		return nil
 	}
+	return h.built(data, work)
+}
+
+// built is build for bytes that the function has worked out already.
+func (h *History) built(data []byte, work func() ([]byte, bool)) *value {
 	id := h.keep(data)
 	source := func(to io.Writer) error {
 		data, ok := h.cache.get(id)

@@ -31,12 +31,13 @@ func Lost(past *claudecode.Past, paths []string) (losses Losses) {
 	paths = spelt(past, paths)
 	matters := func(name string) bool { return len(paths) > 0 || isWork(past, name) }
 	losses.Files = past.Losses(slices.DeleteFunc(past.Under(paths...), func(name string) bool { return !matters(name) }))
+	noted := map[string]bool{}
 	for _, note := range slices.Backward(past.Notes()) {
 		asked := len(paths) == 0 || slices.ContainsFunc(paths, func(name string) bool {
 			return pathname.Within(name, note.Removed) || pathname.Within(note.Removed, name)
 		})
-		if note.Removed != "" && asked && matters(note.Removed+"/x") {
-			losses.Removals = append(losses.Removals, note)
+		if note.Removed != "" && asked && !noted[note.Removed] && matters(note.Removed+"/x") {
+			losses.Removals, noted[note.Removed] = append(losses.Removals, note), true
 		}
 	}
 	if len(paths) == 0 {

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 )
 
@@ -70,7 +71,7 @@ func Read(name string) checkpoint.Node {
 // ReadAll is Read for many paths, on every core.
 func ReadAll(names []string) map[string]checkpoint.Node {
 	nodes := make([]checkpoint.Node, len(names))
-	Each(len(names), func(i int) { nodes[i] = Read(names[i]) })
+	parallel.Each(len(names), func(i int) { nodes[i] = Read(names[i]) })
 	found := make(map[string]checkpoint.Node, len(names))
 	for i, name := range names {
 		found[name] = nodes[i]
@@ -97,7 +98,7 @@ func Walk(ctx context.Context, folder string, visit func(name string, entry fs.D
 	var first atomic.Pointer[error]
 	for level := []string{folder}; len(level) > 0 && ctx.Err() == nil; {
 		found := make([][]string, len(level))
-		Each(len(level), func(i int) {
+		parallel.Each(len(level), func(i int) {
 			entries, err := os.ReadDir(Native(level[i]))
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				first.CompareAndSwap(nil, &err)
@@ -114,20 +115,6 @@ func Walk(ctx context.Context, folder string, visit func(name string, entry fs.D
 		return errors.Join(*err, ctx.Err())
 	}
 	return ctx.Err()
-}
-
-// Each calls work with every number below count, on every core.
-func Each(count int, work func(int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(count, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
-		})
-	}
-	workers.Wait()
 }
 
 // Open opens a regular file by its native path. It does not hang on a FIFO.

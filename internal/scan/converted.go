@@ -10,6 +10,7 @@ import (
 
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/parallel"
 )
 
 // fidelity is how a clean file relates to what git has of it.
@@ -100,7 +101,7 @@ func (r *repository) judge(ctx context.Context, records []int, converts bool) ([
 	}
 	sizes, err := r.git.Sizes(ctx, ids)
 	judged := make([]fidelity, len(records))
-	host.Each(len(records), func(i int) {
+	parallel.Each(len(records), func(i int) {
 		blobSize, present := sizes[ids[i]]
 		size := r.met[records[i]].size
 		isLink := r.Index.Records[records[i]].Entry().Mode == git.ModeSymlink

@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/ignore"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 )
 
@@ -263,7 +264,7 @@ type listing struct {
 // read lists some folders, on every core, and returns what in them is still to be judged.
 func (w *walk) read(ctx context.Context, folders []visit) (found []visit) {
 	listings := make([]listing, len(folders))
-	host.Each(len(folders), func(i int) {
+	parallel.Each(len(folders), func(i int) {
 		if ctx.Err() == nil {
 			listings[i] = w.list(folders[i])
 		}

@@ -184,14 +184,13 @@ func TestOpaqueShare(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(*transcripts, "*.jsonl"))
 	total, opaque, readOnly, complete, causes := 0, 0, 0, 0, map[string]int{}
 	for _, path := range paths {
-		file, err := transcript.Open(t.Context(), path, nil)
+		activity, err := transcript.ReadActivity(t.Context(), path, nil)
 		require.NoError(t, err)
-		var calls []transcript.Call
-		err = file.EachCall(t.Context(), 0, len(file.Lines), []string{"Bash"}, nil, func(call transcript.Call) { calls = append(calls, call) })
-		require.NoError(t, err)
-		file.Close()
-		for _, call := range calls {
-			effects := analyze(call.Input.Command)
+		for _, call := range activity.Uses {
+			if call.Tool != "Bash" {
+				continue
+			}
+			effects := analyze(call.Command)
 			total, opaque = total+1, opaque+min(len(effects.Opaque), 1)
 			if effects.ReadOnly() {
 				readOnly++
