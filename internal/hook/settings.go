@@ -20,16 +20,6 @@ import (
 	"github.com/prewind/prewind/internal/writer"
 )
 
-// events are those that the floor needs, each with the tools that it is for.
-var events = []struct{ name, matcher string }{
-	{"PreToolUse", "^(Bash|PowerShell|Monitor|ExitWorktree|Write|Edit|MultiEdit|NotebookEdit|mcp__.*)$"},
-	{"UserPromptSubmit", ""},
-	{"Stop", ""},
-	{"PostToolUse", "Write|Edit|MultiEdit|NotebookEdit"},
-	{"SessionStart", ""},
-	{"FileChanged", ""},
-}
-
 // fallback ends the command, so that a program that is missing or crashes tells
 // the user, and cannot block anything. It also marks the hooks as prewind's.
 const fallback = ` || echo "{\"systemMessage\":\"` + Off + `: its hook did not run\"}"`
@@ -38,7 +28,7 @@ const fallback = ` || echo "{\"systemMessage\":\"` + Off + `: its hook did not r
 // is the shell command that runs one. It reports whether the file changed.
 func Install(path, command string) (bool, error) {
 	return edit(path, func(hooks *object) error {
-		for _, event := range events {
+		for _, event := range Events {
 			type handler struct {
 				Type    string `json:"type"`
 				Command string `json:"command"`
@@ -46,11 +36,11 @@ func Install(path, command string) (bool, error) {
 			group, err := json.Marshal(struct {
 				Matcher string    `json:"matcher,omitempty"`
 				Hooks   []handler `json:"hooks"`
-			}{event.matcher, []handler{{"command", command + fallback}}})
+			}{event.Matcher, []handler{{"command", command + fallback}}})
 			if err != nil {
 				return err
 			}
-			if err := hooks.replaceOurs(event.name, group); err != nil {
+			if err := hooks.replaceOurs(event.Name, group); err != nil {
 				return err
 			}
 		}

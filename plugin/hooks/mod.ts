@@ -1,0 +1,3 @@
+const PROGRAM = "prewind"
+
+export function register(): void {}
