@@ -19,4 +19,8 @@ var Events = []Event{
 	{Name: "PostToolUse", Matcher: "Write|Edit|MultiEdit|NotebookEdit"},
 	{Name: "SessionStart"},
 	{Name: "FileChanged", Since: "2.1.83", Covers: "hand edits between prompts"},
+	{Name: "CwdChanged", Since: "2.1.83", Covers: "hand edits after a change of folder"},
+	{Name: "StopFailure", Since: "2.1.83", Covers: "how a failed turn left the files"},
+	{Name: "Interrupt", Since: "2.1.358", Covers: "how an interrupted turn left the files"},
+	{Name: "PreSkillShellCommand", Since: "2.1.358", Covers: "what a skill's inline command destroys"},
 }
