@@ -12,8 +12,8 @@ import (
 
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/gitfloor"
-	"github.com/prewind/prewind/internal/hook"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/install"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
@@ -52,7 +52,7 @@ func program(scope string) (string, error) {
 	if linked, err := exec.LookPath("prewind"); err == nil && host.Real(pathname.From("", linked)) == host.Real(pathname.From("", self)) {
 		self = linked
 	}
-	return shellword.Quote(filepath.ToSlash(self)), nil
+	return filepath.ToSlash(self), nil
 }
 
 func (a *app) install() *cobra.Command {
@@ -73,13 +73,16 @@ func (a *app) install() *cobra.Command {
 		if err := errors.Join(err, selfErr, storeErr); err != nil {
 			return err
 		}
-		changed, err := hook.Install(path, self+" hook --mode "+*mode)
+		changed, err := install.Install(path, shellword.Quote(self)+" hook --mode "+*mode)
 		if err != nil {
 			return fmt.Errorf("nothing was changed: %w", err)
 		} else if changed {
 			a.out.Line(term.Good, "Added the hooks to %s, in %s mode. Restart Claude Code to use them.", path, *mode)
 		} else {
 			a.out.Line(term.Plain, "The hooks are already in %s.", path)
+		}
+		if _, err := install.LayMod(filepath.Join(filepath.Dir(path), "skills", "prewind"), self); err != nil {
+			return err
 		}
 		a.out.Blank()
 		a.out.Line(term.Plain, "Uncommitted and ignored files will be saved in %s, for up to %.0f days.", store.Dir, store.Limits.Age.Hours()/24)
@@ -102,7 +105,10 @@ func (a *app) uninstall() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		changed, err := hook.Uninstall(path)
+		if _, err := install.RemoveMod(filepath.Join(filepath.Dir(path), "skills", "prewind")); err != nil {
+			return err
+		}
+		changed, err := install.Uninstall(path)
 		if err != nil {
 			return fmt.Errorf("nothing was changed: %w", err)
 		} else if !changed {

@@ -1,4 +1,4 @@
-package hook
+package install
 
 import (
 	"bytes"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/hook"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/jsonfile"
 	"github.com/prewind/prewind/internal/pathname"
@@ -22,13 +23,13 @@ import (
 
 // fallback ends the command, so that a program that is missing or crashes tells
 // the user, and cannot block anything. It also marks the hooks as prewind's.
-const fallback = ` || echo "{\"systemMessage\":\"` + Off + `: its hook did not run\"}"`
+const fallback = ` || echo "{\"systemMessage\":\"` + hook.Off + `: its hook did not run\"}"`
 
 // Install adds the hooks to a settings file, in place of any earlier ones. command
 // is the shell command that runs one. It reports whether the file changed.
 func Install(path, command string) (bool, error) {
 	return edit(path, func(hooks *object) error {
-		for _, event := range Events {
+		for _, event := range hook.Events {
 			type handler struct {
 				Type    string `json:"type"`
 				Command string `json:"command"`
@@ -60,7 +61,7 @@ func Uninstall(path string) (bool, error) {
 	})
 }
 
-func ours(value jsontext.Value) bool { return bytes.Contains(value, []byte(Off)) }
+func ours(value jsontext.Value) bool { return bytes.Contains(value, []byte(hook.Off)) }
 
 // replaceOurs takes prewind's handlers out of an event, and puts a group in the
 // place of the first.
