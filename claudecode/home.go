@@ -19,6 +19,8 @@ type Home struct {
 	Managed string
 	// Floor is prewind's own store of saved states. With no Dir, none is consulted.
 	Floor gitfloor.Store
+	// Current is the id of the session that this process runs in, if it does.
+	Current string
 	// Environment is what variables say, for a process that starts now.
 	Environment checkpoint.Settings
 }
@@ -26,7 +28,7 @@ type Home struct {
 // DefaultHome finds Claude Code's files from the environment, CLAUDE_CONFIG_DIR
 // included.
 func DefaultHome() (Home, error) {
-	home := Home{Dir: os.Getenv("CLAUDE_CONFIG_DIR"), Environment: variables(os.Getenv)}
+	home := Home{Dir: os.Getenv("CLAUDE_CONFIG_DIR"), Current: os.Getenv("CLAUDE_CODE_SESSION_ID"), Environment: variables(os.Getenv)}
 	home.Managed = filepath.Join(cmp.Or(map[string]string{
 		"darwin":  "/Library/Application Support/ClaudeCode",
 		"windows": `C:\Program Files\ClaudeCode`,

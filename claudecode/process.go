@@ -1,8 +1,10 @@
 package claudecode
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -41,4 +43,26 @@ func (h Home) running() map[string]time.Time {
 		}
 	}
 	return started
+}
+
+// Running lists the sessions that a process has open in a folder, or else in its nearest parent that has any, newest first.
+func (h Home) Running(folder string) []Summary {
+	if len(h.running()) == 0 {
+		return nil
+	}
+	sessions, _ := h.Sessions(folder) // opening one reports any trouble
+	return slices.DeleteFunc(sessions, func(s Summary) bool { return !s.Running })
+}
+
+// OthersRunning lists the ids of the other sessions, of any project, that a process has open.
+func (s *Session) OthersRunning() []string {
+	running := s.home.running()
+	delete(running, s.ID)
+	return slices.Sorted(maps.Keys(running))
+}
+
+// HasSession reports whether a session with some id has a transcript yet.
+func (h Home) HasSession(id string) bool {
+	_, err := h.findByID(id)
+	return id != "" && err == nil
 }

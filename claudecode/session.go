@@ -18,8 +18,8 @@ import (
 	"github.com/prewind/prewind/internal/transcript"
 )
 
-// Options say which session to open, and how. The zero value is the newest
-// session of the current folder.
+// Options say which session to open, and how. The zero value is the session that
+// this process runs in, or else the newest one of the current folder.
 type Options struct {
 	// Session is an id, the start of one, or the path of a transcript.
 	Session string
@@ -67,6 +67,9 @@ func Open(ctx context.Context, options Options) (_ *Session, err error) {
 		if options.Home, err = DefaultHome(); err != nil {
 			return nil, err
 		}
+	}
+	if options.Session == "" && options.Folder == "" && options.Home.HasSession(options.Home.Current) {
+		options.Session = options.Home.Current
 	}
 	path, err := options.Home.find(cmp.Or(options.Folder, "."), options.Session)
 	if err != nil {

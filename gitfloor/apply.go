@@ -32,7 +32,7 @@ func (s Store) Apply(ctx context.Context, plan Plan, note string) (undo State, p
 		return undo, nil, errNoDir
 	}
 	label := Label{Occasion: BeforeRestore, Project: plan.Project, Note: note}
-	if plan.undoes != nil {
+	if plan.undoes != nil || plan.undoesRewind {
 		label.Occasion = BeforeUndo
 	}
 	// The shared lock keeps a prune from taking the saved contents away meanwhile.

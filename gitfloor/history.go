@@ -94,7 +94,7 @@ func (w *witness) see(state *State, path string, entry git.Entry) {
 	case OnFileChange:
 		seen.Vague = true // its hook runs beside the session, which does not wait for it
 	case BeforeRestore, BeforeUndo:
-		seen.Then = &history.Cause{By: history.Outside, Tool: history.Restore, Time: state.Time}
+		seen.Then = causeOf(state)
 	case BeforeCommand:
 		seen.Then = &history.Cause{Session: state.Session, By: history.Claude, Tool: "Bash", Command: state.Note, Time: state.Time, Guessed: true}
 	default:

@@ -37,6 +37,8 @@ type Plan struct {
 	again func(context.Context) (Plan, error)
 	// undoes is the state from before the restore that this plan undoes, if it does.
 	undoes *State
+	// undoesRewind is set if it undoes one of which there is no state.
+	undoesRewind bool
 	// blocked is set if some of the Problems lie in the present, and could pass.
 	blocked bool
 	// lacking is set if something that the state left out has changed or gone since.
@@ -65,6 +67,8 @@ type Options struct {
 	FilesOnly bool
 	// Also is what some paths should hold, of which the state says nothing.
 	Also map[string]history.File
+	// Except are files that are left as they are.
+	Except []string
 
 	// unsaved are the paths that a newer state left out. Nothing there is deleted.
 	unsaved []string

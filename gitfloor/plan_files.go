@@ -97,6 +97,9 @@ func (o opened) plan(ctx context.Context, state State, m manifest, options Optio
 			p.wanted[name] = file
 		}
 	}
+	for _, name := range options.Except {
+		delete(p.wanted, name)
+	}
 	p.reportOutside()
 	p.keepUnsaved(options.unsaved)
 	if !p.thorough || p.somethingIsGone() {

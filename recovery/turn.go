@@ -21,6 +21,8 @@ type Turn struct {
 	Past *claudecode.Past
 
 	floor gitfloor.Store
+	// running are the other sessions that are open now.
+	running []string
 }
 
 // OpenTurn gathers the history around one of a session's prompts.
@@ -36,7 +38,7 @@ func OpenTurn(ctx context.Context, session *claudecode.Session, prompt checkpoin
 	if !ok {
 		return Turn{}, fmt.Errorf("session %s has no prompt %d", session.ID, prompt.Number)
 	}
-	return Turn{turn, past, session.Floor()}, nil
+	return Turn{turn, past, session.Floor(), session.OthersRunning()}, nil
 }
 
 // Moment is a time in a turn.
@@ -55,25 +57,45 @@ func (t Turn) PlanRestore(ctx context.Context, moment Moment, paths []string) (P
 	if moment == AtEnd {
 		at = t.End
 	}
+	var theirs []string
 	for _, difference := range t.differences(d, at, time.Time{}) {
 		d.undoes[difference.Path] = difference.Causes
-		d.putBack(difference)
+		if t.isInUse(difference) && !slices.Contains(d.named, difference.Path) {
+			theirs = append(theirs, difference.Path)
+		} else {
+			d.putBack(difference)
+		}
 	}
 	state, saved := t.Past.State(at)
 	if !saved {
 		d.dropLaterFolders(at)
 		d.refuseUnknown()
-		return d.plan(), ctx.Err()
+		return d.plan().leaving(theirs), ctx.Err()
 	}
 	// The state knows better than any other evidence what it has, and says itself what it lacks.
-	plan, err := t.floor.Plan(ctx, state, gitfloor.Options{Paths: d.named, FilesOnly: true, Also: d.wanted})
+	plan, err := t.floor.Plan(ctx, state, gitfloor.Options{Paths: d.named, FilesOnly: true, Also: d.wanted, Except: theirs})
 	d.problems = slices.DeleteFunc(d.problems, func(p history.Problem) bool { return pathname.Within(state.Project, p.Path) })
 	plan.Problems = slices.DeleteFunc(plan.Problems, func(p history.Problem) bool {
 		return slices.ContainsFunc(plan.Changes, func(c history.Change) bool { return c.Path == p.Path })
 	})
 	whole := d.onto(plan)
 	whole.State = state.ID
-	return whole, err
+	return whole.leaving(theirs), err
+}
+
+// isInUse reports whether another session, that is still running, has changed a file.
+func (t Turn) isInUse(difference history.Difference) bool {
+	return slices.ContainsFunc(difference.Causes, func(c history.Cause) bool {
+		return c.By != history.Outside && slices.Contains(t.running, c.Session)
+	})
+}
+
+// leaving says of some files that they are another session's.
+func (p Plan) leaving(theirs []string) Plan {
+	for _, name := range theirs {
+		p.Warnings = append(p.Warnings, history.Problem{Path: name, Reason: "another session that is running has changed it, so it is left as it is: name it to put it back"})
+	}
+	return p
 }
 
 // differences lists the changed files that a plan may touch. One outside the project has to be named,
@@ -158,7 +180,7 @@ func (d *draft) refuseUnknown() {
 	for _, name := range d.named {
 		_, wanted := d.wanted[name]
 		if !wanted && !host.Exists(name) && len(d.Under(name)) == 0 {
-			d.refuse(name, "nothing is known of it: check its spelling")
+			d.refuse(name, d.noTrace(name))
 		}
 	}
 }

@@ -209,18 +209,24 @@ func (a *app) confirm(ctx context.Context, warning string) error {
 	} else if !term.IsTerminal(os.Stdin) {
 		return errors.New("nothing was changed: there is no terminal to ask on, so add --yes to go ahead")
 	}
-	fmt.Fprint(os.Stderr, term.Escape(warning)+" Go ahead? [y/N] ")
+	if answer := strings.ToLower(ask(ctx, warning+" Go ahead? [y/N] ")); answer != "y" && answer != "yes" {
+		return errors.New("nothing was changed")
+	}
+	return nil
+}
+
+// ask reads one line from the terminal. It is empty if none comes.
+func ask(ctx context.Context, question string) string {
+	fmt.Fprint(os.Stderr, term.Escape(question))
 	answers := make(chan string, 1)
 	go func() {
-		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
-		answers <- strings.ToLower(strings.TrimSpace(answer))
+		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		answers <- strings.TrimSpace(answer)
 	}()
 	select {
 	case answer := <-answers:
-		if answer == "y" || answer == "yes" {
-			return nil
-		}
+		return answer
 	case <-ctx.Done():
+		return ""
 	}
-	return errors.New("nothing was changed")
 }

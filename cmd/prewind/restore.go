@@ -27,6 +27,9 @@ asks first, and "prewind undo" takes it back.`,
 	command.Flags().BoolVar(&end, "end", false, "go to the end of that prompt's turn, and not its start")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		ctx := command.Context()
+		if err := flags.choose(ctx); err != nil {
+			return err
+		}
 		p, turn, title, err := flags.openTurn(ctx, arguments[0])
 		if err != nil {
 			return err
@@ -64,6 +67,9 @@ shows the plan and asks first, and "prewind undo" takes it back.`,
 	flags := withSession(command)
 	command.Flags().BoolVar(&markers, "markers", false, "go ahead in spite of conflicts, and mark them in the files as git does")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
+		if err := flags.choose(command.Context()); err != nil {
+			return err
+		}
 		p, turn, title, err := flags.openTurn(command.Context(), arguments[0])
 		if err != nil {
 			return err
@@ -80,6 +86,7 @@ shows the plan and asks first, and "prewind undo" takes it back.`,
 			a.out.Line(term.Plain, "Name only the other files, or add --markers to revert the rest and mark the lines that conflict.")
 			return errReported
 		}
+		a.printAuthors(plan, turn.Session, p.folder)
 		a.printProblems(term.Bad, "These conflict, and are for you to settle:", plan.Conflicts, p.folder)
 		err = a.carryOut(command.Context(), p, plan.Plan, fmt.Sprintf("prompt %d's changes", turn.Prompt))
 		if err == nil && len(plan.Conflicts) > 0 {

@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +22,7 @@ type sessionFlags struct{ claudecode.Options }
 // withSession adds the flags to a command, and completes its prompt argument.
 func withSession(command *cobra.Command) *sessionFlags {
 	f, flags := new(sessionFlags), command.Flags()
-	flags.StringVar(&f.Session, "session", "", "a session's id, the start of it, or its transcript's path (default: this folder's newest)")
+	flags.StringVar(&f.Session, "session", "", "a session's id, the start of it, or its transcript's path (default: the one that this runs in, or this folder's newest)")
 	flags.StringVar((*string)(&f.Process), "process", string(claudecode.Auto), "where the restore would run: live, resumed or auto")
 	flags.StringVar(&f.Version, "claude-version", "", "use this Claude Code version's rules (default: the transcript's)")
 	_ = command.RegisterFlagCompletionFunc("process", cobra.FixedCompletions([]string{"live", "resumed", "auto"}, cobra.ShellCompDirectiveNoFileComp))
@@ -45,6 +47,33 @@ func (f *sessionFlags) open(ctx context.Context) (*claudecode.Session, error) {
 		warn(session.Warnings...)
 	}
 	return session, err
+}
+
+// choose asks which session is meant, for a command that writes, if several are running in the folder.
+func (f *sessionFlags) choose(ctx context.Context) error {
+	home, err := claudecode.DefaultHome()
+	if err != nil || f.Session != "" || home.HasSession(home.Current) {
+		return err
+	}
+	running := home.Running(".")
+	if len(running) < 2 {
+		return nil
+	}
+	var choices []string
+	for i, session := range running {
+		choices = append(choices, fmt.Sprintf(`%d. %.8s "%s"`, i+1, session.ID, term.Brief(session.Opening, 40)))
+	}
+	if !term.IsTerminal(os.Stdin) {
+		return fmt.Errorf("nothing was changed: several sessions are running here, so name one with --session: %s", strings.Join(choices, ", "))
+	}
+	warn("several sessions are running here:")
+	warn(choices...)
+	number, _ := strconv.Atoi(ask(ctx, "Which one? ")) // anything else is none of them
+	if number < 1 || number > len(running) {
+		return errors.New("nothing was changed")
+	}
+	f.Session = running[number-1].Path
+	return nil
 }
 
 // openAt opens the session, and finds a prompt in it.

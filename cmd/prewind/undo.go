@@ -7,31 +7,38 @@ import (
 
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/recovery"
 )
 
 func (a *app) undo() *cobra.Command {
 	return a.withPlan(&cobra.Command{
 		Use:     "undo",
-		Short:   "Undo the last restore; repeat it to go further back",
+		Short:   "Undo the last restore, recover, revert or /rewind; repeat it to go further back",
 		Example: "  prewind undo\n  prewind undo --diff",
 		Args:    needs(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
-			p, err := findPlace()
+			p, home, err := findHome()
 			if err != nil {
 				return err
 			}
-			state, plan, err := p.PlanUndo(ctx, p.folder)
+			undo, err := recovery.PlanUndo(ctx, home, p.folder)
 			if err != nil {
 				return err
 			}
-			a.out.Line(term.Bold, "Undoing the restore of %s, made %s", state.Note, state.Time.Local().Format(time.DateTime))
+			plan, what := undo.Plan, "the restore of "+undo.Of
+			if undo.Guessed {
+				what = "what looks like a " + undo.Of
+			} else if undo.Rewind {
+				what = "the " + undo.Of
+			}
+			a.out.Line(term.Bold, "Undoing %s, made %s", what, undo.At.Local().Format(time.DateTime))
 			a.printChanges(plan, p.folder)
 			if !plan.Empty() {
-				return a.apply(ctx, p, plan, state.Note, func(redo gitfloor.State) string { return "To redo it: prewind floor restore " + redo.ID })
+				return a.apply(ctx, p, plan, undo.Of, func(redo gitfloor.State) string { return "To redo it: prewind floor restore " + redo.ID })
 			}
 			// Applying nothing still moves the next undo on.
-			if _, _, err := p.Apply(ctx, plan, state.Note); err != nil {
+			if _, _, err := p.Apply(ctx, plan, undo.Of); err != nil {
 				return err
 			} else if len(plan.Problems) > 0 {
 				return errReported

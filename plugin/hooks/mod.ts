@@ -1,3 +1,134 @@
-const PROGRAM = "prewind"
+// Tells prewind what happens around /rewind, and shows what it replies. Every decision is made there.
+import type { EngineInterface, Register, SessionLoadInput } from "claude-code";
 
-export function register(): void {}
+const PROGRAM = "prewind";
+
+// How long Claude Code waits for prewind, before a rewind and otherwise.
+const BEFORE_MS = 8_000;
+const AFTER_MS = 120_000;
+
+type Request = {
+  event: "started" | "opened" | "closed" | "rewinding" | "rewound" | "asked";
+  prompt?: string;
+  state?: string;
+  answer?: string;
+};
+
+type Reply = { lines: string[]; question?: string; options: string[]; state: string };
+
+const SILENCE: Reply = { lines: [], options: [], state: "" };
+
+// The reply to the opening of the dialog that is open now, if one is.
+let opened: Promise<Reply> | undefined;
+// Set while prewind is at work, since its own question is a dialog too.
+let working = false;
+
+// call never fails. If prewind does, the user is told, and Claude Code goes on without it.
+async function call($: EngineInterface, request: Request, timeoutMs: number): Promise<Reply | undefined> {
+  try {
+    const stdin = JSON.stringify({ ...request, session: await $.session.id(), folder: await $.session.cwd() });
+    const result = await $.process.run([PROGRAM, "mod"], { stdin, timeoutMs });
+    if (result.exitCode !== 0) {
+      throw new Error(result.stderr);
+    }
+    const reply = JSON.parse(result.stdout) as Reply;
+    for (const line of reply.lines) {
+      $.ui.log(line);
+    }
+    return reply;
+  } catch (error) {
+    const reason = String(error instanceof Error ? error.message : error).replace(/\s+/g, " ");
+    $.ui.log(`prewind did not run, so /rewind does only what it does by itself. Run prewind status. (${reason.trim()})`);
+    return undefined;
+  }
+}
+
+// ask gives undefined if there is no question, and "" if the user dismisses it.
+async function ask($: EngineInterface, reply: Reply): Promise<string | undefined> {
+  if (reply.question === undefined) {
+    return undefined;
+  }
+  return $.ui.ask(reply.question, { options: reply.options, header: "prewind" }).catch(() => "");
+}
+
+// converse makes a request, and makes it again with the answer if the reply has a question.
+async function converse($: EngineInterface, request: Request): Promise<void> {
+  working = true;
+  const answer = await ask($, (await call($, request, AFTER_MS)) ?? SILENCE);
+  if (answer !== undefined) {
+    await call($, { ...request, answer }, AFTER_MS);
+  }
+  working = false;
+}
+
+async function open($: EngineInterface): Promise<Reply> {
+  return (await call($, { event: "opened" }, BEFORE_MS)) ?? SILENCE;
+}
+
+async function close($: EngineInterface, saved: Promise<Reply>): Promise<void> {
+  const { state } = await saved;
+  if (state !== "") {
+    await converse($, { event: "closed", state });
+  }
+}
+
+// chosenPrompt is the first row that a rewind leaves out. A resume, a clear and a branch have none.
+async function chosenPrompt($: EngineInterface, e: SessionLoadInput): Promise<string | undefined> {
+  if (e.id === undefined || e.messages === undefined) {
+    return undefined;
+  }
+  const rows = await $.session.messages({ id: e.id });
+  return "deny" in rows ? undefined : rows[e.messages.length]?.handle;
+}
+
+export const register: Register = (on) => {
+  on("session.start", async ($, e, next) => {
+    await $.command.register({ name: "prewind", description: "Show what is lost or at risk in this session, and get it back" });
+    void call($, { event: "started" }, AFTER_MS);
+    return next(e);
+  });
+
+  on("command.run", { command: "prewind" }, async ($) => {
+    await converse($, { event: "asked" });
+    return {};
+  });
+
+  // The command can wait for the save. Esc Esc cannot, and shows only as a dialog that opens.
+  on("command.run", { command: "rewind" }, async ($, e, next) => {
+    opened = open($);
+    await opened;
+    return next(e);
+  });
+
+  on("session.state", ($, e, next) => {
+    if (e.waitingFor === "dialog open" && !working) {
+      opened ??= open($);
+    } else if (e.status === "idle" && opened !== undefined) {
+      void close($, opened);
+      opened = undefined;
+    }
+    return next(e);
+  });
+
+  on("session.load", async ($, e, next) => {
+    const prompt = await chosenPrompt($, e);
+    if (prompt === undefined) {
+      return next(e);
+    }
+    const saved = opened;
+    opened = undefined;
+    working = true;
+    try {
+      const before = await call($, { event: "rewinding", prompt, state: (await saved)?.state }, BEFORE_MS);
+      // Once the conversation is back, the prompt fills the input box, and no question can be answered.
+      const answer = await ask($, before ?? SILENCE);
+      const result = await next(e);
+      if (before !== undefined && result.skip === undefined) {
+        await call($, { event: "rewound", prompt, state: before.state, answer }, AFTER_MS);
+      }
+      return result;
+    } finally {
+      working = false;
+    }
+  });
+};

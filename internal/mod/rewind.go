@@ -1,0 +1,261 @@
+package mod
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/recovery"
+	"github.com/prewind/prewind/restore"
+)
+
+const (
+	putBack = "Yes, put them back"
+	leave   = "No, leave the files"
+)
+
+// opened saves the files that a rewind could overwrite.
+func (c call) opened(ctx context.Context) (Reply, error) {
+	if !c.home.HasSession(c.Session) { // it has had no prompt yet
+		return Reply{}, nil
+	}
+	session, err := c.open(ctx, false)
+	if err != nil {
+		return Reply{}, err
+	}
+	return c.save(ctx, session)
+}
+
+func (c call) save(ctx context.Context, session *claudecode.Session) (reply Reply, err error) {
+	var tracked []string
+	if kept := session.State.Checkpoints(); len(kept) > 0 {
+		for entry := range kept[len(kept)-1].Entries() {
+			if place, _ := session.State.Disk().Lstat(entry.Path); place.Node.Kind != checkpoint.Folder {
+				tracked = append(tracked, entry.Path)
+			}
+		}
+	}
+	if len(tracked) == 0 {
+		return reply, nil
+	}
+	label := gitfloor.Label{Occasion: gitfloor.BeforeRewind, Project: session.Folder, Session: session.ID}
+	state, err := c.home.Floor.Save(ctx, label, tracked...)
+	for _, problem := range state.Unsaved {
+		reply.Lines = append(reply.Lines, fmt.Sprintf("Could not save %s, which a rewind may overwrite: %s.", c.names([]string{problem.Path}), problem.Reason))
+	}
+	reply.State = state.ID
+	return reply, err
+}
+
+// rewinding saves again, since the menu may have been open for long. Where that offers
+// no code restore, it asks whether to put back what commands did.
+func (c call) rewinding(ctx context.Context) (Reply, error) {
+	session, err := c.open(ctx, true)
+	if err != nil {
+		return Reply{}, err
+	}
+	reply, err := c.save(ctx, session)
+	if err != nil {
+		return reply, err
+	} else if earlier, err := c.home.Floor.Find(ctx, c.folder, c.State); c.State != "" && err == nil {
+		_ = c.home.Floor.Drop(ctx, earlier) // else it grows old like any other
+	}
+	prompt, err := session.Prompt(c.Prompt)
+	if err != nil {
+		return reply, nil // what was chosen is no prompt of the transcript, so there is nothing more to do
+	} else if actions, _ := restore.Actions(session.State, prompt.ID); slices.Contains(actions, restore.Code) {
+		return reply, nil
+	}
+	turn, err := recovery.OpenTurn(ctx, session, prompt)
+	if err != nil {
+		return reply, err
+	}
+	if paths := changedFiles(turn.PlanRest(nil).Changes); len(paths) > 0 {
+		reply.Question = fmt.Sprintf("Commands or subagents have changed %s since that prompt (%s). Put them back too?", term.Count(len(paths), "file"), c.names(paths))
+		reply.Options = []string{putBack, leave}
+	}
+	return reply, nil
+}
+
+// rewind is what Claude Code's own restore has done.
+type rewind struct {
+	// before is the zero State if there was nothing that it could overwrite.
+	before gitfloor.State
+	// back are the changes that would undo it.
+	back []history.Change
+}
+
+func (c call) compare(ctx context.Context) (r rewind, err error) {
+	if c.State == "" {
+		return r, nil
+	} else if r.before, err = c.home.Floor.Find(ctx, c.folder, c.State); err != nil {
+		return r, err
+	}
+	r.back, err = c.home.Floor.Differences(r.before)
+	return r, err
+}
+
+// rewound puts back the rest, if the code was restored or the user said yes.
+func (c call) rewound(ctx context.Context) (Reply, error) {
+	r, err := c.compare(ctx)
+	if err != nil || len(r.back) == 0 && !c.answered(putBack) {
+		return Reply{}, errors.Join(err, c.drop(ctx, r))
+	}
+	session, err := c.open(ctx, true)
+	if err != nil {
+		return Reply{}, err
+	}
+	prompt, err := session.Prompt(c.Prompt)
+	if err != nil {
+		return c.finish(ctx, r, recovery.Turn{}, recovery.Plan{})
+	} else if !c.answered(putBack) && !restoredTo(session, prompt) {
+		return Reply{}, nil // something else has changed the files meanwhile
+	}
+	turn, err := recovery.OpenTurn(ctx, session, prompt)
+	if err != nil {
+		return Reply{}, err
+	}
+	return c.finish(ctx, r, turn, turn.PlanRest(changedFiles(r.back)))
+}
+
+func (c call) drop(ctx context.Context, r rewind) error {
+	if r.before.ID == "" {
+		return nil
+	}
+	return c.home.Floor.Drop(ctx, r.before)
+}
+
+// restoredTo reports whether the tracked files are as a prompt's checkpoint has them.
+func restoredTo(session *claudecode.Session, prompt checkpoint.Prompt) bool {
+	plan, err := restore.NewPlan(session.State, prompt.ID)
+	return err == nil && plan.Status != restore.NoCheckpoint && !slices.ContainsFunc(plan.Files, func(f restore.File) bool {
+		return f.Effect == restore.Write || f.Effect == restore.Delete
+	})
+}
+
+// closed looks for a restore of the code alone. Claude Code does not say to which prompt, so that
+// is told from the files. If several fit, and it matters which, it asks.
+func (c call) closed(ctx context.Context) (Reply, error) {
+	r, err := c.compare(ctx)
+	if err != nil || len(r.back) == 0 {
+		return Reply{}, errors.Join(err, c.drop(ctx, r))
+	}
+	session, err := c.open(ctx, true)
+	if err != nil {
+		return Reply{}, err
+	}
+	fitting := slices.DeleteFunc(session.State.Conversation(), func(p checkpoint.Prompt) bool { return !restoredTo(session, p) })
+	if len(fitting) == 0 {
+		return Reply{}, nil // it was no rewind, and the state keeps what was replaced
+	}
+	slices.Reverse(fitting)
+	turn, err := recovery.OpenTurn(ctx, session, fitting[0])
+	if err != nil {
+		return Reply{}, err
+	}
+	planFor := func(prompt checkpoint.Prompt) recovery.Plan {
+		turn.Turn, _ = turn.Past.Turn(session.ID, prompt.Number)
+		return turn.PlanRest(changedFiles(r.back))
+	}
+	if c.Answer != nil {
+		chosen := slices.IndexFunc(fitting, func(p checkpoint.Prompt) bool { return c.answered(label(p)) || c.answered(strconv.Itoa(p.Number)) })
+		if chosen < 0 {
+			return c.finish(ctx, r, turn, recovery.Plan{})
+		}
+		fitting = fitting[chosen : chosen+1]
+	}
+	earliest, latest := planFor(fitting[len(fitting)-1]), planFor(fitting[0])
+	if slices.EqualFunc(earliest.Changes, latest.Changes, func(a, b history.Change) bool { return a.Path == b.Path && a.To.SameContent(b.To) }) {
+		return c.finish(ctx, r, turn, latest)
+	}
+	reply := Reply{State: c.State, Question: "To put back what commands and subagents changed too: which prompt did you go back to? Any other one can be typed by its number in `prewind list`"}
+	for _, prompt := range fitting[:min(len(fitting), 3)] {
+		reply.Options = append(reply.Options, label(prompt))
+	}
+	reply.Options = append(reply.Options, leave)
+	return reply, nil
+}
+
+func label(prompt checkpoint.Prompt) string {
+	return fmt.Sprintf("Prompt %d: %s", prompt.Number, term.Brief(prompt.Text, 50))
+}
+
+// finish carries out the rest of a rewind, makes one undo of the two, and says what happened.
+func (c call) finish(ctx context.Context, r rewind, turn recovery.Turn, plan recovery.Plan) (Reply, error) {
+	note := history.Rewind
+	if turn.Prompt > 0 {
+		note += fmt.Sprint(" to prompt ", turn.Prompt)
+	}
+	var undo gitfloor.State
+	var problems []history.Problem
+	var err error
+	if !plan.Empty() {
+		undo, problems, err = c.home.Floor.Apply(ctx, plan.Plan, note)
+	}
+	if len(r.back) > 0 {
+		err = errors.Join(err, c.home.Floor.JoinRewind(ctx, r.before, changedFiles(r.back), undo, note))
+	} else {
+		err = errors.Join(err, c.drop(ctx, r))
+	}
+	if err != nil {
+		return Reply{}, err
+	}
+	return Reply{Lines: []string{c.summary(r, turn, plan, problems)}}, nil
+}
+
+// summary says in one line what was put back, what was overwritten and how to undo it.
+func (c call) summary(r rewind, turn recovery.Turn, plan recovery.Plan, failed []history.Problem) (line string) {
+	var back, removed, left []string
+	for _, problem := range slices.Concat(plan.Problems, failed) {
+		left = append(left, problem.Path)
+	}
+	for _, change := range plan.Changes {
+		switch {
+		case slices.Contains(left, change.Path):
+		case change.To.HasContent():
+			back = append(back, change.Path)
+		case change.From.HasContent():
+			removed = append(removed, change.Path)
+		}
+	}
+	say := func(format string, paths []string) {
+		if len(paths) > 0 {
+			line += fmt.Sprintf(format, c.names(paths)) + " "
+		}
+	}
+	own, others := r.overwritten(turn)
+	say("Also put back %s.", back)
+	say("Removed %s, which came later.", removed)
+	say("The rewind overwrote %s.", own)
+	say("It overwrote changes that were NOT Claude's in %s.", others)
+	say("NOT put back: %s; `prewind restore "+strconv.Itoa(turn.Prompt)+"` says more.", left)
+	return line + "To undo it all: prewind undo"
+}
+
+// overwritten lists the files that Claude Code replaced: those that only the session had changed, and the others.
+func (r rewind) overwritten(turn recovery.Turn) (own, others []string) {
+	for _, name := range changedFiles(r.back) {
+		if turn.Past != nil && turn.ChangedByOthers(name, r.before.Time) {
+			others = append(others, name)
+		} else {
+			own = append(own, name)
+		}
+	}
+	return own, others
+}
+
+func changedFiles(changes []history.Change) (paths []string) {
+	for _, change := range changes {
+		if change.From.HasContent() || change.To.HasContent() {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}

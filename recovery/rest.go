@@ -1,0 +1,105 @@
+package recovery
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prewind/prewind/history"
+)
+
+// PlanRest plans what a rewind to the turn's prompt leaves undone: taking back what the session's own shell
+// commands and subagents have changed since. The user's changes, and other sessions', stay. rewound
+// are the paths that Claude Code itself has just restored.
+func (t Turn) PlanRest(rewound []string) Plan {
+	d := newDraft(t.Past, nil)
+	for _, each := range t.Past.Between(t.Start, time.Time{}) {
+		causes := slices.DeleteFunc(slices.Clone(each.Causes), isTakingBack)
+		if slices.Contains(rewound, each.Path) {
+			// Its backup may be from its first edit, and then has what commands did before that.
+			causes = causes[:max(slices.IndexFunc(causes, history.Cause.ByEditTool), 0)]
+		}
+		unproven := slices.ContainsFunc(causes, func(c history.Cause) bool { return !t.made(c) || c.Guessed })
+		switch {
+		case !slices.ContainsFunc(causes, t.made) || each.Before.Same(each.After) || !t.mayChange(each):
+		case t.cameWithCommit(each):
+			d.refuse(each.Path, "git has moved to another commit since")
+		case !unproven:
+			d.putBack(each)
+		default:
+			t.takeOut(d, each, causes)
+		}
+		d.undoes[each.Path] = causes
+	}
+	d.dropLaterFolders(t.Start)
+	return d.plan()
+}
+
+// ChangedByOthers reports whether anyone but Claude in the turn's session changed a file, from the prompt until some time.
+func (t Turn) ChangedByOthers(path string, until time.Time) bool {
+	return slices.ContainsFunc(t.Past.Causes(path, t.Start, until), func(c history.Cause) bool { return !t.made(c) && !isTakingBack(c) })
+}
+
+// made reports whether a change was Claude's, or a subagent's, in the turn's session.
+func (t Turn) made(cause history.Cause) bool {
+	return cause.Session == t.Session && (cause.By == history.Claude || cause.By == history.Subagent)
+}
+
+func isTakingBack(cause history.Cause) bool {
+	return cause.Tool == history.Rewind || cause.Tool == history.Restore
+}
+
+func (t Turn) mayChange(each history.Difference) bool {
+	return t.Past.Owns(each.Path) || !t.Past.IsPrivate(each.Path) && each.Before.HasContent() && t.vouchedFor(each)
+}
+
+// cameWithCommit reports whether a file is as it is because git has since switched branch, or brought in commits.
+func (t Turn) cameWithCommit(each history.Difference) bool {
+	repo := t.Past.Repo(each.Path)
+	if repo == nil || repo.Failure != nil || !repo.Committed(len(repo.Heads)-1, each.Path).SameContent(each.After.File) {
+		return false
+	}
+	for i := 1; i < len(repo.Heads); i++ {
+		head := repo.Heads[i]
+		ownWork := strings.HasPrefix(head.Action, "commit") || strings.HasPrefix(head.Action, "reset")
+		if !ownWork && !head.At.Before(t.Start.Truncate(time.Second)) && !repo.Committed(i, each.Path).SameContent(repo.Committed(i-1, each.Path)) {
+			return true
+		}
+	}
+	return false
+}
+
+// takeOut reverts the session's turns in one file, the last first, and keeps what others did between them.
+func (t Turn) takeOut(d *draft, whole history.Difference, causes []history.Cause) {
+	now, done := whole.After, map[int]bool{}
+	for _, cause := range slices.Backward(causes) {
+		turn, ok := t.Past.Turn(t.Session, cause.Prompt)
+		if !ok || !t.made(cause) || done[cause.Prompt] || turn.End.Before(t.Start) {
+			continue
+		}
+		done[cause.Prompt] = true
+		change := t.Past.Compare(whole.Path, turn.Start, turn.End)
+		problem := ""
+		switch {
+		case change.Before.Same(change.After) || now.Same(change.Before):
+		case !change.Before.Known || !change.After.Known || change.Before.Presumed:
+			problem = "what it held before is not known"
+		case slices.ContainsFunc(change.Causes, func(c history.Cause) bool { return !t.made(c) && !c.Guessed && !isTakingBack(c) }):
+			problem = "someone else changed it at the same time"
+		case now.Same(change.After):
+			now = change.Before
+		case t.merge(d, change, now) == "":
+			now = history.Estimate{Version: history.Version{Path: whole.Path, File: d.wanted[whole.Path], Exact: true}, Known: true}
+		default:
+			problem = "someone else has changed it too"
+		}
+		delete(d.wanted, whole.Path)
+		if problem != "" {
+			d.refuse(whole.Path, problem)
+			return
+		}
+	}
+	if !now.Same(whole.After) {
+		d.want(whole.Path, now.Version)
+	}
+}
