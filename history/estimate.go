@@ -41,6 +41,10 @@ func (h *History) At(name string, at time.Time) Estimate {
 	// left and right are the cells on either side, or both the one that has the time.
 	right := sort.Search(len(t.cells), func(i int) bool { return t.cells[i].from > when })
 	left := right - 1
+	if left < len(t.links) && t.links[left].checked != nil && when > t.cells[left].to {
+		seen := t.links[left].checked
+		return t.estimate(seen.value, t.vouches(seen.Sighting, at) && !t.linkedUnseen() && !t.mirrors(left))
+	}
 	switch {
 	case when <= t.cells[left].to || right == len(t.cells) || t.links[left].watched || t.quiet(name, t.cells[left].to, when):
 		right = left
@@ -49,7 +53,8 @@ func (h *History) At(name string, at time.Time) Estimate {
 	}
 	l, r := &t.cells[left], &t.cells[right]
 	if l.exact.same(r.exact) {
-		return t.estimate(l.exact, l.certain && r.certain && (left == right || t.undisturbed(left)) && !t.linkedUnseen())
+		certain := l.certain && r.certain && (left == right || t.undisturbed(left))
+		return t.estimate(l.exact, certain && !t.linkedUnseen() && !t.mirrors(left))
 	}
 	earlier, later := l.fromBefore(), r.fromAfter()
 	switch {
@@ -89,16 +94,65 @@ func (h *History) At(name string, at time.Time) Estimate {
 	return e
 }
 
+// vouches reports whether a sighting was repeated at some time, or on both sides of it with no command between.
+func (t *track) vouches(s *Sighting, at time.Time) bool {
+	next, found := slices.BinarySearchFunc(s.Again, at, time.Time.Compare)
+	if found || next == len(s.Again) {
+		return found
+	}
+	from := s.At
+	if next > 0 {
+		from = s.Again[next-1]
+	}
+	when, before, after := at.UnixNano(), from.UnixNano(), s.Again[next].UnixNano()
+	return t.quiet(t.path, before, when) || t.quiet(t.path, when, after) || t.blindBetween(t.path, before, after) == nil
+}
+
 // linkedUnseen reports whether the path has become a link, or come to lie behind one, by no act.
 // What was recorded of it may then be of another file.
 func (t *track) linkedUnseen() bool {
-	byAct := slices.ContainsFunc(t.links, func(l link) bool { return l.step != nil && (l.step.linked || l.step.moved) })
-	return (t.stat.Linked || t.stat.Kind == checkpoint.Symlink) && !byAct
+	byAct := func(l link) bool { return l.step != nil && (l.step.linked || l.step.moved) }
+	return (t.stat.Linked || t.stat.Kind == checkpoint.Symlink) && !slices.ContainsFunc(t.links, byAct)
+}
+
+// mirrors reports whether, between the steps on either side of a cell, the path's backups
+// followed what an act wrote to another file. Then they may have been read through a link.
+func (t *track) mirrors(at int) bool {
+	for at > 0 && t.links[at-1].step == nil {
+		at--
+	}
+	for before := &t.cells[at]; at < len(t.links) && t.links[at].step == nil; at++ {
+		if t.cells[at].exact != nil {
+			before = &t.cells[at]
+		}
+		after := &t.cells[at+1]
+		if after.sighting == nil || !after.sighting.Follows || before.exact == nil || after.exact.ID == "" || before.exact.same(after.exact) {
+			continue
+		}
+		for _, other := range t.holders()[after.exact.ID] {
+			if other != t.path && t.track(other).wrote(after.exact, span{before.to, after.from}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// wrote reports whether a step, and no mere copy, gave the file a value within some time.
+func (t *track) wrote(v *value, within span) bool {
+	for i, l := range t.links {
+		c := &t.cells[i+1]
+		if l.step != nil && l.step.kind != transferStep && within.from < c.from && c.from <= within.to && c.exact.same(v) {
+			return true
+		}
+	}
+	return false
 }
 
 // unseen is what little is known of a file at a time before it was first seen.
 func (t *track) unseen(when int64, earlier *value) *value {
-	if born := t.stat.Born; !born.IsZero() && born.UnixNano() <= when {
+	renamed := slices.ContainsFunc(t.links, func(l link) bool { return t.bornElsewhere(l.step) })
+	if born := t.stat.Born; !born.IsZero() && born.UnixNano() <= when && !renamed {
 		return something
 	}
 	return earlier
@@ -164,8 +218,21 @@ func (t *track) side(when int64, left, right int, earlier *value) int {
 func (t *track) movedIn() bool {
 	return t.present.Size > 0 && slices.ContainsFunc(t.holders()[t.present.ID], func(other string) bool {
 		there := t.track(other)
-		return other != t.path && (!there.present.same(t.present) || there.stat.Modified.Equal(t.stat.Modified))
+		if there.present.same(t.present) {
+			return other != t.path && there.stat.Modified.Equal(t.stat.Modified)
+		}
+		return !there.editedAway(t.present)
 	})
+}
+
+// editedAway reports whether an edit tool is what last took a value from the file, which so did not go anywhere.
+func (t *track) editedAway(v *value) bool {
+	for i, l := range slices.Backward(t.links) {
+		if t.cells[i].best().same(v) {
+			return l.step != nil && l.step.kind == toolStep
+		}
+	}
+	return false
 }
 
 func (t *track) estimate(v *value, certain bool) Estimate {
@@ -173,10 +240,8 @@ func (t *track) estimate(v *value, certain bool) Estimate {
 		return Estimate{Version: Version{Path: t.path}}
 	}
 	e := Estimate{Version: t.version(v), Known: v.whole() || v == t.present, Certain: certain}
-	for _, listed := range t.versions() {
-		if listed.SameContent(v.File) {
-			e.Version = listed
-		}
+	if listed, ok := t.listedAs(v.File); ok {
+		e.Version = listed
 	}
 	if certain && v.ID != "" {
 		e.Exact, e.Doubt = true, ""
@@ -270,6 +335,6 @@ func (t *track) cause(link int) Cause {
 func (t *track) rewound(link int) bool {
 	after := t.cells[link+1].best()
 	return slices.ContainsFunc(t.cells[:link], func(c cell) bool {
-		return c.sighting != nil && c.sighting.Source == InBackup && c.exact.same(after)
+		return c.backedUp && c.exact.same(after)
 	})
 }

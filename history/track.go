@@ -29,6 +29,7 @@ type track struct {
 
 	listing sync.Once
 	listed  []Version
+	places  map[string]int // in listed, by ID
 }
 
 // cell is a time in which nothing could have changed a file.
@@ -38,10 +39,14 @@ type cell struct {
 	exact *value
 	// certain is set if the file is proven to have held them just then, and not only before and after.
 	certain bool
+	// unread is set if a source saved the file then, perhaps since it had changed, and has lost the bytes.
+	unread bool
 	// ahead is the best guess that comes from earlier cells, and behind from later ones.
 	ahead, behind *guess
 	clues         []*clue
 	sighting      *Sighting
+	// backedUp is set if one of Claude Code's checkpoints has what it held.
+	backedUp bool
 }
 
 // best is what the cell most likely held, or nil.
@@ -62,6 +67,14 @@ type link struct {
 	step *step
 	// watched is set for a gap throughout which the file is known to have stayed as it was.
 	watched bool
+	// checked is set for a gap in which a sighting was repeated, at those of its times that fall there.
+	checked *repeated
+}
+
+// repeated is a sighting that was made again, and what it saw.
+type repeated struct {
+	*Sighting
+	value *value
 }
 
 type vagueValue struct {
@@ -166,11 +179,11 @@ func (t *track) date(events []event, values map[*Sighting]*value) (dated []event
 	if t.present == nil || !t.present.HasContent() {
 		return events, steady
 	}
-	owner := -1 // the step that wrote it
-	for i, e := range events {
+	var writer *step
+	for _, e := range events {
 		switch {
 		case e.step != nil && e.step.act != nil && during(e.step.act, modified):
-			owner = i
+			writer = e.step
 		case e.at <= modified:
 		case e.step != nil && (e.step.changed || e.step.sure && !e.step.byGit || e.step.kind == transferStep),
 			e.sighting != nil && !e.sighting.Vague && !values[e.sighting].same(t.present):
@@ -178,19 +191,15 @@ func (t *track) date(events []event, values map[*Sighting]*value) (dated []event
 		}
 	}
 	t.modified = modified
-	dated = slices.DeleteFunc(slices.Clone(events), func(e event) bool {
+	ruledOut := func(e event) bool {
 		return e.step != nil && e.at > modified && (e.step.act == nil || !during(e.step.act, modified)) && !e.step.sure
-	})
-	if c := t.commandAt(modified); owner < 0 && c != nil && c.opaque() && !t.watches(c, t.path) {
-		cause := c.Cause
-		cause.Guessed = true
-		written := event{at: c.End.UnixNano(), step: &step{cause: cause, act: c.Act, sure: true, makes: true}}
-		owner, _ = slices.BinarySearchFunc(dated, written, inOrder)
-		dated = slices.Insert(dated, owner, written)
-	} else if owner < 0 {
-		return t.withBirth(dated), steady
+	}
+	if !t.provenWriter(writer) {
+		return t.withBirth(t.withLikelyWriter(dismissed(events, ruledOut), writer)), steady
 	}
 	t.explained = true
+	dated = slices.DeleteFunc(slices.Clone(events), ruledOut)
+	owner := slices.IndexFunc(dated, func(e event) bool { return e.step == writer })
 	written := *dated[owner].step
 	written.changed = written.changed || written.byGit // git writes only the files that differ
 	written.doubtful, dated[owner].step = false, &written
@@ -199,10 +208,57 @@ func (t *track) date(events []event, values map[*Sighting]*value) (dated []event
 	return t.withBirth(slices.Insert(dated, owner+1, seen)), seen.at
 }
 
+// provenWriter reports whether a step from the time of the present file's date is what wrote it.
+// Otherwise the file may have been written under another name then, and moved here since.
+func (t *track) provenWriter(s *step) bool {
+	if s != nil && s.kind == setStep && s.file.HasContent() {
+		return t.outcome(s).same(t.present)
+	}
+	return s != nil && (s.changed || !s.swept)
+}
+
+// dismissed replaces some steps with ones that most likely changed nothing.
+func dismissed(events []event, which func(event) bool) []event {
+	events = slices.Clone(events)
+	for i, e := range events {
+		if which(e) {
+			events[i].step = &step{cause: e.step.cause, act: e.step.act, doubtful: true}
+		}
+	}
+	return events
+}
+
+// withLikelyWriter suggests the present file after the step from the time of its date, or with
+// no such step, after the opaque command that was running then.
+func (t *track) withLikelyWriter(events []event, writer *step) []event {
+	var at int
+	switch c := t.commandAt(t.modified); {
+	case writer != nil:
+		at = slices.IndexFunc(events, func(e event) bool { return e.step == writer })
+		likely := *writer
+		likely.doubtful, events[at].step = false, &likely
+	case c != nil && c.opaque() && !t.watches(c, t.path):
+		written := event{at: c.End.UnixNano(), step: &step{cause: c.Cause, act: c.Act, sure: true, makes: true}}
+		written.step.cause.Guessed = true
+		at, _ = slices.BinarySearchFunc(events, written, inOrder)
+		events = slices.Insert(events, at, written)
+	default:
+		return events
+	}
+	t.explained = true
+	return slices.Insert(events, at+1, event{at: events[at].at, clue: &clue{kind: suggestionClue, file: t.present.File, source: OnDisk}})
+}
+
+// bornElsewhere reports whether a step may have brought the present file from another
+// path, with its times: by a move, a link, or a copy that did not give it a new date.
+func (t *track) bornElsewhere(s *step) bool {
+	return s != nil && s.kind == transferStep && (!s.inPlace || t.stat.Modified.UnixNano() < s.act.Time.UnixNano()-clockLag)
+}
+
 // withBirth adds that a file has existed since it was born, or did not before a command made it.
 func (t *track) withBirth(events []event) []event {
 	born := t.stat.Born.UnixNano()
-	moved := slices.ContainsFunc(events, func(e event) bool { return e.step != nil && e.step.kind == transferStep && !e.step.inPlace })
+	moved := slices.ContainsFunc(events, func(e event) bool { return t.bornElsewhere(e.step) })
 	if t.stat.Born.IsZero() || moved || t.stat.Born.After(t.stat.Modified) { // a copy is born after its date
 		return events
 	}
@@ -243,16 +299,18 @@ func (t *track) sight(at int64, s *Sighting, v *value, steady int64) {
 	}
 	if v == something || v.doubt != "" {
 		t.addClue(event{at: at, clue: &clue{kind: suggestionClue, file: s.File, source: s.Source}}, steady)
+		t.last().unread = t.last().unread || v == something
 		return
 	}
 	// A sighting that is repeated was checked at every prompt between, whatever else was noted meanwhile.
-	repeated := len(t.cells) - 1
-	for repeated > 0 && t.cells[repeated].sighting != s && t.cells[repeated].exact == nil && t.links[repeated-1].step == nil {
-		repeated--
+	first := len(t.cells) - 1
+	for first > 0 && t.cells[first].sighting != s && t.cells[first].exact == nil && t.links[first-1].step == nil {
+		first--
 	}
 	t.reach(at, steady)
-	for i := repeated; t.cells[repeated].sighting == s && i < len(t.links); i++ {
-		t.links[i].watched = true
+	for i := first; t.cells[first].sighting == s && i < len(t.links); i++ {
+		// A command may have changed it, and a rewind have changed it back before the next prompt.
+		t.links[i].checked, t.links[i].watched = &repeated{s, v}, t.undisturbed(i)
 	}
 	if last := t.last(); last.exact != nil && !last.exact.same(v) {
 		t.next(link{}, at)
@@ -262,6 +320,7 @@ func (t *track) sight(at int64, s *Sighting, v *value, steady int64) {
 		last.exact = v
 	}
 	last.certain, last.sighting = true, s
+	last.backedUp = last.backedUp || s.Source == InBackup
 }
 
 func (t *track) addClue(e event, steady int64) {
@@ -293,9 +352,14 @@ func (t *track) share() (knowledge int) {
 	for i := range t.cells {
 		c := &t.cells[i]
 		for _, each := range c.clues {
-			if each.transfer != nil {
-				each.transfer.source = weigh(finding{c.best(), c.certain})
+			if each.transfer == nil {
+				continue
 			}
+			// A guess that came from the other side is no news there, where it would confirm itself.
+			if echo := c.exact == nil && c.best().same(each.transfer.result.value); !echo {
+				each.transfer.source = finding{c.best(), c.certain}
+			}
+			weigh(each.transfer.source)
 		}
 		if i == 0 || t.links[i-1].step == nil || t.links[i-1].step.transfer == nil {
 			continue
