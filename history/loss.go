@@ -75,16 +75,21 @@ func (t *track) losses(onBranch map[string]bool) (losses []Loss) {
 		return nil
 	}
 	later := map[string]bool{} // the contents that it had after the link in hand
+	// What prewind took last is no loss in itself. But if it was a recovered one, that stands again.
+	undone := map[string]bool{}
 	for i := len(t.links) - 1; i >= 0; i-- {
 		if after := t.cells[i+1].best(); after != nil && after.ID != "" {
 			later[after.ID] = true
 		}
 		before := t.cells[i].best()
-		if before == nil || !before.HasContent() || later[before.ID] || onBranch[before.ID] {
+		if before == nil || !before.HasContent() || later[before.ID] && !undone[before.ID] || onBranch[before.ID] {
 			continue
 		}
+		if seen := t.cells[i].sighting; seen != nil && seen.Then != nil && seen.Then.Tool == Restore {
+			undone[before.ID] = true
+		}
 		if loss, ok := t.lossOver(i); ok {
-			losses = append(losses, loss)
+			losses, undone[before.ID] = append(losses, loss), false
 		}
 	}
 	if dropped, ok := t.dropped(); ok && !onBranch[dropped.ID] {
