@@ -45,6 +45,7 @@ type Past struct {
 
 	saved  map[int64]gitfloor.State // by the start or end of their turn
 	claude string
+	floor  string
 	linked func(dir string) bool
 }
 
@@ -131,10 +132,11 @@ func (p *Past) Owns(name string) bool {
 	return !strings.HasPrefix(rest, ".claude/worktrees/")
 }
 
-// IsPrivate reports whether a path is among git's or Claude Code's own files.
+// IsPrivate reports whether a path is among git's, Claude Code's or prewind's own files.
 func (p *Past) IsPrivate(name string) bool {
 	inClaude := pathname.Within(p.claude, name) && !pathname.Within(p.claude, p.Project())
-	return inClaude || strings.Contains(strings.ToLower(name)+"/", "/.git/")
+	inFloor := p.floor != "" && pathname.Within(p.floor, name)
+	return inClaude || inFloor || strings.Contains(strings.ToLower(name)+"/", "/.git/")
 }
 
 // State is the one that the floor saved at the start or the end of a turn, if it did.
@@ -194,6 +196,9 @@ func (g gatherer) gather(ctx context.Context) (*Past, error) {
 	others.Wait()
 
 	past := &Past{Sessions: len(g.sessions), claude: host.Real(pathname.From("", g.Dir)), linked: linkedFinder()}
+	if g.Floor.Dir != "" {
+		past.floor = host.Real(pathname.From("", g.Floor.Dir))
+	}
 	past.saved = tieStates(states, testimonies)
 	for at, state := range past.saved {
 		files := func(paths []string) map[string]history.File {
