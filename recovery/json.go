@@ -49,8 +49,9 @@ func (e Entry) MarshalJSON() ([]byte, error) { return json.Marshal(describe(e), 
 // MarshalJSON gives the document of `prewind log --json`.
 func (l Listing) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {
-		Versions []Entry `json:"versions"`
-	}{l.Entries}, lenient)
+		Versions []Entry  `json:"versions"`
+		Warnings []string `json:"warnings"`
+	}{l.Entries, l.Warnings}, lenient)
 }
 
 type lossJSON struct {
@@ -66,17 +67,23 @@ type lossJSON struct {
 // MarshalJSON gives the document of `prewind lost --json`.
 func (l Losses) MarshalJSON() ([]byte, error) {
 	var document struct {
-		Lost     []lossJSON     `json:"lost"`
-		Orphans  []Entry        `json:"nameless"`
-		Removals []history.Note `json:"unrecorded"`
+		Lost      []lossJSON     `json:"lost"`
+		Orphans   []Entry        `json:"nameless"`
+		Removals  []history.Note `json:"unrecorded"`
+		Unknown   []problemJSON  `json:"unknown_paths"`
+		GitFailed bool           `json:"git_failed"`
+		Warnings  []string       `json:"warnings"`
 	}
 	for _, loss := range l.Files {
-		document.Lost = append(document.Lost, lossJSON{describe(EntryOf(loss.Version)), loss.How, loss.At, loss.By, loss.Gone, loss.Newer, Command(loss)})
+		version := describe(EntryOf(loss.Version))
+		gone := loss.Gone && !l.GitFailed
+		document.Lost = append(document.Lost, lossJSON{version, loss.How, loss.At, loss.By, gone, loss.Newer, Command(loss)})
 	}
 	for _, orphan := range l.Orphans {
 		document.Orphans = append(document.Orphans, EntryOf(orphan))
 	}
-	document.Removals = l.Removals
+	document.Removals, document.Unknown = l.Removals, describeProblems(l.Unknown)
+	document.GitFailed, document.Warnings = l.GitFailed, l.Warnings
 	return json.Marshal(document, lenient)
 }
 
@@ -94,6 +101,13 @@ type problemJSON struct {
 	Reason string `json:"reason"`
 }
 
+func describeProblems(problems []history.Problem) (described []problemJSON) {
+	for _, problem := range problems {
+		described = append(described, problemJSON{pathname.Display(problem.Path), problem.Reason})
+	}
+	return described
+}
+
 // MarshalJSON gives the document of `prewind diff --json`.
 func (p Patch) MarshalJSON() ([]byte, error) {
 	var document struct {
@@ -103,8 +117,6 @@ func (p Patch) MarshalJSON() ([]byte, error) {
 	for _, f := range p.Files {
 		document.Files = append(document.Files, filePatchJSON{pathname.Display(f.Path), f.Before.Name(), f.After.Name(), f.Exact(), f.Causes, f.Text})
 	}
-	for _, problem := range p.Problems {
-		document.Problems = append(document.Problems, problemJSON{pathname.Display(problem.Path), problem.Reason})
-	}
+	document.Problems = describeProblems(p.Problems)
 	return json.Marshal(document, lenient)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -218,6 +219,9 @@ func (s *searcher) keep(versions []history.Version, now history.File) (kept []En
 	return kept
 }
 
+// ErrNoVersion is the error for a name that no version has.
+var ErrNoVersion = errors.New("no version is called")
+
 // Find returns the version with some name, or the start of one, and the history that it is in.
 // It looks in a folder's project first, and then in every other.
 func Find(ctx context.Context, home claudecode.Home, folder, name string) (history.Version, *claudecode.Past, error) {
@@ -248,7 +252,7 @@ func Find(ctx context.Context, home claudecode.Home, folder, name string) (histo
 	}
 	switch len(found) {
 	case 0:
-		return history.Version{}, nil, fmt.Errorf("no version is called %s: `prewind log` lists them", name)
+		return history.Version{}, nil, fmt.Errorf("%w %s: `prewind log` lists them", ErrNoVersion, name)
 	case 1:
 		return found[0], in, nil
 	}

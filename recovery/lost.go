@@ -3,14 +3,11 @@ package recovery
 import (
 	"path"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
-	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 )
@@ -23,6 +20,14 @@ type Losses struct {
 	Orphans []history.Version
 	// Removals are the commands that may have removed files of which there is no record, the latest first.
 	Removals []history.Note
+	// Ready is how many of the Files PlanRecover would put back, given the same paths.
+	Ready int
+	// GitFailed is set if git could not be asked. It may then have what is marked Gone.
+	GitFailed bool
+	// Unknown are the paths that were asked about, and of which there is no trace.
+	Unknown []history.Problem
+	// Warnings name evidence that could not be had.
+	Warnings []string
 }
 
 // Lost lists the losses at or under some absolute paths. With none it lists all, less
@@ -31,6 +36,18 @@ func Lost(past *claudecode.Past, paths []string) (losses Losses) {
 	paths = spelt(past, paths)
 	matters := func(name string) bool { return len(paths) > 0 || isWork(past, name) }
 	losses.Files = past.Losses(slices.DeleteFunc(past.Under(paths...), func(name string) bool { return !matters(name) }))
+	d, met := newDraft(past, paths), map[string]bool{}
+	for i := range losses.Files {
+		loss := &losses.Files[i]
+		loss.Newer = loss.Newer || cameBackSince(past, *loss)
+		losses.GitFailed = losses.GitFailed || gitFailed(past, loss.Path)
+		if !met[loss.Path] && d.obstacle(*loss) == "" {
+			losses.Ready++
+		}
+		met[loss.Path] = true
+	}
+	d.refuseUnknown()
+	losses.Unknown, losses.Warnings = d.problems, past.Warnings
 	noted := map[string]bool{}
 	for _, note := range slices.Backward(past.Notes()) {
 		asked := len(paths) == 0 || slices.ContainsFunc(paths, func(name string) bool {
@@ -44,6 +61,28 @@ func Lost(past *claudecode.Past, paths []string) (losses Losses) {
 		losses.Orphans = past.Orphans()
 	}
 	return losses
+}
+
+// cameBackSince reports whether a file holds uncommitted work that was itself taken away after a loss, and
+// then put back. The older loss must not replace it unasked, or a second recover would undo the first.
+func cameBackSince(past *claudecode.Past, loss history.Loss) bool {
+	now := past.At(loss.Path, time.Time{})
+	if !now.HasContent() || isCommitted(past, now.Version) {
+		return false
+	}
+	return slices.ContainsFunc(past.Causes(loss.Path, loss.At, time.Time{}), func(c history.Cause) bool {
+		return c.Tool != history.Restore && !c.Guessed && c.Time.After(loss.At)
+	})
+}
+
+func isCommitted(past *claudecode.Past, v history.Version) bool {
+	kept, ok := past.InGit(v)
+	return ok && kept.Keeper == history.Branch
+}
+
+func gitFailed(past *claudecode.Past, name string) bool {
+	repo := past.Repo(name)
+	return repo != nil && repo.Failure != nil
 }
 
 // ByCause groups the files that one thing took at one time.
@@ -91,105 +130,4 @@ func isWork(past *claudecode.Past, name string) bool {
 		}
 	}
 	return !past.IsPrivate(name) && (!scan.LooksLikeOutput(name, false) || !ignored())
-}
-
-// Wish says what to recover. The zero value is the last loss of each of the project's files, unless that would replace newer work.
-type Wish struct {
-	// Paths are absolute. The last loss of each file at or under them is recovered.
-	Paths []string
-	// Versions are recovered each to its own path.
-	Versions []history.Version
-	// To is an absolute folder to write under instead, in which nothing is replaced.
-	To string
-}
-
-// PlanRecover plans putting lost work back.
-func PlanRecover(past *claudecode.Past, wish Wish) Plan {
-	d := newDraft(past, spelt(past, wish.Paths))
-	if len(wish.Paths) > 0 || len(wish.Versions) == 0 {
-		d.recoverLosses(wish.To)
-	}
-	for _, v := range wish.Versions {
-		d.named = append(d.named, v.Path)
-		d.recover(v, wish.To)
-	}
-	if wish.To != "" {
-		d.named = []string{host.Spelt(wish.To)}
-	}
-	return d.plan()
-}
-
-func (d *draft) recoverLosses(to string) {
-	losses, taken := Lost(d.Past, d.named), map[string]bool{}
-	for _, loss := range losses.Files {
-		if taken[loss.Path] {
-			continue
-		}
-		taken[loss.Path] = true
-		switch inPlace := to == ""; {
-		case loss.Gone && (inPlace || loss.ID == ""):
-			d.refuse(loss.Path, "no source has all that it last held"+partOf(loss))
-		case inPlace && !d.Owns(loss.Path) && !d.names(loss.Path):
-			d.refuse(loss.Path, "it is outside the project's working tree: name it to put it back")
-		case inPlace && loss.Newer && !slices.Contains(d.named, loss.Path):
-			d.refuse(loss.Path, "it has been worked on since: name it to replace that, or use --to FOLDER")
-		default:
-			if loss.Newer && inPlace {
-				d.warn(loss.Path, "it has been worked on since, and this replaces that")
-			}
-			d.undoes[loss.Path] = []history.Cause{loss.By}
-			d.recover(loss.Version, to)
-		}
-	}
-	for _, name := range d.named {
-		if !slices.ContainsFunc(losses.Files, func(l history.Loss) bool { return pathname.Within(name, l.Path) }) {
-			d.recoverUnlisted(name, to)
-		}
-	}
-}
-
-func partOf(loss history.Loss) string {
-	if loss.ID == "" {
-		return ""
-	}
-	return "; `prewind show " + loss.Name() + "` prints what is left"
-}
-
-// recoverUnlisted is for a named path with no loss. A file that is gone may still be on a branch, or have moved.
-func (d *draft) recoverUnlisted(name, to string) {
-	found := false
-	for _, each := range d.Under(name) {
-		versions := slices.DeleteFunc(d.Versions(each), func(v history.Version) bool { return v.Fragment })
-		if now, err := d.Present(each); err == nil && !now.HasContent() && len(versions) > 0 && (each == name || !host.Exists(name)) {
-			d.recover(versions[0], to)
-			found = true
-		}
-	}
-	if !found && host.Exists(name) {
-		d.refuse(name, "no loss of it is known: `prewind log` lists its versions, and `prewind recover VERSION` puts one back")
-	} else if !found {
-		d.refuse(name, "nothing is known of it: check its spelling, or search with `prewind log -S TEXT`")
-	}
-}
-
-// recover writes a version to its own path, or under another folder.
-func (d *draft) recover(v history.Version, to string) {
-	if to == "" && (v.Fragment || v.IsOrphan()) {
-		d.refuse(v.Path, v.Doubt+": use --to FOLDER, or `prewind show "+v.Name()+"`")
-		return
-	} else if to == "" {
-		d.want(v.Path, v)
-		return
-	}
-	name := host.Spelt(path.Join(to, strings.TrimPrefix(v.Path, d.Project()+"/")))
-	if _, taken := d.wanted[name]; taken || v.IsOrphan() {
-		name = path.Join(path.Dir(name), v.Name()+"-"+path.Base(name))
-	}
-	switch now, err := d.Present(name); {
-	case err == nil && now.SameContent(v.File):
-	case err != nil || now.Kind != checkpoint.Absent || host.Exists(name):
-		d.refuse(name, "something else is there already: choose an empty folder")
-	default:
-		d.want(name, v)
-	}
 }

@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -33,9 +34,36 @@ type Author struct {
 
 // Authors says whose changes the plan takes back, from the side of some session.
 func (p Plan) Authors(session string) []Author {
-	authors := []Author{{Who: "by hand, or by another program"}, {Who: "by your `!` commands"}, {Who: "in other sessions"}, {Who: "by Claude in this session", Own: true}}
+	const (
+		hand = iota
+		rewind
+		prewind
+		user
+		others
+		own
+	)
+	authors := []Author{
+		hand:    {Who: "by hand, or by another program"},
+		rewind:  {Who: "by /rewind"},
+		prewind: {Who: "by prewind"},
+		user:    {Who: "by your `!` commands"},
+		others:  {Who: "in other sessions"},
+		own:     {Who: "by Claude in this session", Own: true},
+	}
 	place := func(cause history.Cause) int {
-		return slices.Index([]bool{cause.By == history.Outside, cause.By == history.User, cause.Session != session, true}, true)
+		switch {
+		case cause.Tool == history.Rewind && !cause.Guessed:
+			return rewind
+		case cause.Tool == history.Restore:
+			return prewind
+		case cause.By == history.Outside:
+			return hand
+		case cause.By == history.User:
+			return user
+		case cause.Session != session:
+			return others
+		}
+		return own
 	}
 	for _, change := range p.Changes {
 		for _, cause := range p.Undoes[change.Path] {
@@ -89,6 +117,24 @@ func (d *draft) names(path string) bool {
 	})
 }
 
+// outside warns of a path that the project does not own.
+func (d *draft) outside(path string) string {
+	if d.IsPrivate(path) {
+		return "it is one of git's, Claude Code's or prewind's OWN files"
+	}
+	return "it is OUTSIDE the project"
+}
+
+// noTrace is what to say of a path that nothing is known of.
+func (d *draft) noTrace(name string) string {
+	for _, other := range d.Paths() {
+		if other != name && strings.EqualFold(path.Base(other), path.Base(name)) {
+			return "nothing is known of it: did you mean " + pathname.Display(other) + "?"
+		}
+	}
+	return "nothing is known of it: check its spelling, or search with `prewind log -S TEXT`"
+}
+
 func (d *draft) plan() Plan { return d.onto(gitfloor.NewPlan(d.Project(), d.wanted, d.named)) }
 
 // onto adds to a plan what the draft has to say.
@@ -97,7 +143,7 @@ func (d *draft) onto(plan gitfloor.Plan) Plan {
 	for _, change := range plan.Changes {
 		changed[change.Path] = true
 		if !d.Owns(change.Path) && !d.names(change.Path) && (change.From.HasContent() || change.To.HasContent()) {
-			d.warn(change.Path, "it is OUTSIDE the project")
+			d.warn(change.Path, d.outside(change.Path))
 		}
 	}
 	plan.Problems = append(plan.Problems, d.problems...)

@@ -1,10 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +16,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/recovery"
 )
@@ -60,104 +65,194 @@ in every session, Claude Code's backups, git and the floor, and changes nothing.
 		if err != nil {
 			return err
 		}
+		progress := term.StartProgress(os.Stderr, "Working out what was lost")
 		losses := recovery.Lost(past, p.absolute(arguments))
+		progress.Done()
 		if a.json {
 			return printJSON(losses)
 		}
-		a.printLosses(losses, p.folder, all)
-		if past.Sessions == 0 {
-			a.out.Line(term.Warn, "No Claude Code session in %s is for this project. Run this where Claude Code ran, or try `prewind log --all NAME`.", home.Dir)
+		view := lossView{Losses: losses, folder: p.folder, arguments: arguments, sessions: past.Sessions, claude: home.Dir}
+		if !all {
+			view.fit()
 		}
+		view.print(a)
 		return nil
 	}
 	return command
 }
 
-// screenful is how many lines the losses may take, and perLoss how many files one of them may name.
-const screenful, perLoss = 14, 5
+// lossView is what `prewind lost` prints.
+type lossView struct {
+	recovery.Losses
+	folder, claude string
+	arguments      []string
+	sessions       int
+	// most is how many files it may name. Zero is all.
+	most int
+}
 
-func (a *app) printLosses(losses recovery.Losses, folder string, all bool) {
-	if len(losses.Files) == 0 {
-		a.out.Line(term.Bold, "No lost work was found.")
-	} else {
-		a.out.Line(term.Bold, "Lost work, the latest first:")
+// fit names as many files as leave room for a prompt on a screen of 80 by 24.
+func (v *lossView) fit() {
+	const columns, lines = 80, 23
+	for v.most = lines; v.most > 1; v.most-- {
+		var text strings.Builder
+		trial := &app{out: term.New(&text)}
+		v.print(trial)
+		_ = trial.out.Flush() // memory takes it all
+		height := 0
+		for line := range strings.Lines(text.String()) {
+			height += 1 + max(utf8.RuneCountInString(line)-2, 0)/columns
+		}
+		if height <= lines {
+			return
+		}
 	}
-	lines, shown := 0, 0
-	for _, group := range losses.ByCause() {
-		if lines >= screenful && !all {
-			break
+}
+
+func (v lossView) print(a *app) {
+	switch {
+	case len(v.Files) > 0:
+		a.out.Line(term.Bold, "Lost work, the latest first:")
+	case len(v.Removals)+len(v.Orphans) > 0:
+		a.out.Line(term.Bold, "No lost file was found by name.")
+	case len(v.Warnings) > 0:
+		a.out.Line(term.Bold, "No lost work was found, but not all of the evidence could be read.")
+	default:
+		a.out.Line(term.Bold, "No lost work was found.")
+	}
+	hidden := v.printFiles(a)
+	a.section(term.Warn, "Also:", v.unnamedRows())
+	a.printProblems(term.Warn, "Not found:", v.Unknown, v.folder)
+	a.out.Blank()
+	if len(hidden) > 0 {
+		gone := ""
+		if count := len(slices.DeleteFunc(slices.Clone(hidden), isKept)); count > 0 && !v.GitFailed {
+			gone = fmt.Sprintf(", %d of them GONE", count)
+		}
+		a.out.Line(term.Plain, "`%s --all` lists %d more%s.", v.command("lost"), len(hidden), gone)
+	}
+	v.printAdvice(a)
+}
+
+func isKept(loss history.Loss) bool { return !loss.Gone }
+
+// command is a prewind command for the same paths.
+func (v lossView) command(name string) string {
+	words := []string{"prewind", name}
+	for _, argument := range v.arguments {
+		words = append(words, shellword.Path(argument))
+	}
+	return strings.Join(words, " ")
+}
+
+// printFiles returns the losses that it has no room for.
+func (v lossView) printFiles(a *app) (hidden []history.Loss) {
+	const perCause = 5 // so that one large loss does not hide the others
+	groups, room := v.ByCause(), cmp.Or(v.most, len(v.Files))
+	for _, group := range groups {
+		count := min(len(group), room)
+		if v.most > 0 && len(groups) > 1 {
+			count = min(count, perCause)
+		}
+		hidden, room = append(hidden, group[count:]...), room-count
+		if count == 0 {
+			continue
 		}
 		var rows [][]string
-		for i, loss := range group {
-			if i == perLoss && !all {
-				break
-			}
-			rows = append(rows, lossRow(loss, folder))
+		for _, loss := range group[:count] {
+			rows = append(rows, v.row(loss))
 		}
-		shown += len(rows)
-		if more := len(group) - len(rows); more > 0 {
-			rows = append(rows, []string{fmt.Sprintf("and %d more", more)})
+		if count < len(group) {
+			rows = append(rows, []string{fmt.Sprintf("and %d more", len(group)-count)})
 		}
-		a.section(term.Warn, when(group[0].At)+"  "+lossText(group[0]), rows)
-		lines += len(rows) + 2
+		a.section(term.Warn, v.heading(group[0]), rows)
 	}
-	a.printUnnamed(losses, all)
-	a.out.Blank()
-	if more := len(losses.Files) - shown; more > 0 {
-		a.out.Line(term.Plain, "`prewind lost --all` lists %d more.", more)
+	return hidden
+}
+
+func (v lossView) printAdvice(a *app) {
+	command := v.command("recover")
+	switch {
+	case v.Ready > 0 && v.Ready == len(v.Files):
+		a.out.Line(term.Good, "`%s` puts back the %s. It shows its plan and asks first.", command, term.Count(v.Ready, "file"))
+	case v.Ready > 0:
+		a.out.Line(term.Good, "`%s` puts back %d of these %d. It shows its plan and asks first.", command, v.Ready, len(v.Files))
 	}
-	if slices.ContainsFunc(losses.Files, func(l history.Loss) bool { return !l.Gone }) {
-		a.out.Line(term.Good, "`prewind recover` puts it all back, and `prewind recover --to FOLDER` copies it out. Both ask first.")
+	if slices.ContainsFunc(v.Files, isKept) {
+		a.out.Line(term.Good, "`%s --to FOLDER` copies out all that is left, replacing nothing.", command)
 	} else {
-		a.out.Line(term.Faint, "Ordinary edits are not listed here. `prewind log FILE` has every version, and `prewind log -S TEXT` finds a line.")
+		a.out.Line(term.Faint, "Ordinary edits are not listed here. `prewind log FILE` has every version,")
+		a.out.Line(term.Faint, "and `prewind log -S TEXT` finds a line.")
+	}
+	if v.sessions == 0 {
+		a.out.Line(term.Warn, "No Claude Code session in %s is for this project.", v.claude)
+		a.out.Line(term.Warn, "Run this where Claude Code ran, or try `prewind log --all NAME`.")
 	}
 }
 
-func lossText(loss history.Loss) string {
+func (v lossView) heading(loss history.Loss) string {
+	by := loss.By
+	by.Command = term.Brief(by.Command, 40)
+	text := string(loss.How) + " " + by.String()
 	switch loss.How {
 	case history.Dropped:
-		return "left in a commit or a stash that no branch leads to"
+		text = "left in a commit or a stash that no branch leads to"
 	case history.Rewound:
-		return "taken back " + causeText(loss.By)
-	default:
-		return string(loss.How) + " " + causeText(loss.By)
+		text = "taken back " + by.String()
 	}
+	if v.sessions > 1 && by.Prompt > 0 { // each session numbers its own
+		text += fmt.Sprintf(" of session %.8s", by.Session)
+	}
+	return when(loss.At) + "  " + text
 }
 
-func lossRow(loss history.Loss, folder string) []string {
-	row := []string{pathname.Relative(folder, loss.Path), recovery.Command(loss)}
+func (v lossView) row(loss history.Loss) []string {
+	var notes []string
 	switch {
+	case loss.Gone && v.GitFailed && loss.ID == "":
+		notes = append(notes, "unknown: only git may have it, and could not be asked")
+	case loss.Gone && v.GitFailed:
+		notes = append(notes, "not all that it last held, which git may have")
 	case loss.Gone && loss.ID == "":
-		row[1] = "GONE: no transcript, backup or git object has it"
+		notes = append(notes, "GONE: no transcript, backup or git object has it")
 	case loss.Gone && loss.Fragment:
-		row = append(row, "GONE but for these lines")
+		notes = append(notes, "GONE but for these lines")
 	case loss.Gone:
-		row = append(row, "its last change is GONE, and this is from before")
+		notes = append(notes, "its last change is GONE, and this is from before")
 	case !loss.Exact:
-		row = append(row, "may not be exact")
-	case loss.Newer:
-		row = append(row, "replaces newer work")
+		notes = append(notes, "may not be exact")
 	}
-	return row
+	if loss.Newer && loss.ID != "" && !loss.Fragment {
+		notes = append(notes, "replaces newer work")
+	}
+	rest := strings.TrimSpace(recovery.Command(loss) + "  " + strings.Join(notes, "; "))
+	return []string{pathname.Relative(v.folder, loss.Path), rest}
 }
 
-// printUnnamed is for the losses that no file's name is known for.
-func (a *app) printUnnamed(losses recovery.Losses, all bool) {
-	var rows [][]string
-	for i, note := range losses.Removals {
-		if i < 2 || all {
-			rows = append(rows, []string{fmt.Sprintf("%s  `%s`: %s", when(note.Cause.Time), term.Brief(note.Cause.Command, 40), note.Text)})
-		}
+// unnamedRows are for the losses that no file's name is known for.
+func (v lossView) unnamedRows() (rows [][]string) {
+	add := func(format string, arguments ...any) {
+		rows = append(rows, []string{fmt.Sprintf(format, arguments...)})
 	}
-	if count := len(losses.Orphans); count > 0 && !all {
-		rows = append(rows, []string{"git has " + term.Count(count, "file") + " without a name, as after `git add` and a reset: `prewind lost --all` lists them"})
+	removals := v.Removals
+	if v.most > 0 {
+		removals = removals[:min(len(removals), 2)]
 	}
-	for _, orphan := range losses.Orphans {
-		if data, _ := orphan.Read(); all { // one that is too large to read shows no start
-			rows = append(rows, []string{fmt.Sprintf("%s  prewind show %s  staged, name unknown: %s", when(orphan.Time), orphan.Name(), term.Brief(string(data), 40))})
-		}
+	for _, note := range removals {
+		add("%s  `%s`: %s", when(note.Cause.Time), term.Brief(note.Cause.Command, 40), note.Text)
 	}
-	a.section(term.Warn, "Also:", rows)
+	if more := len(v.Removals) - len(removals); more > 0 {
+		add("and %d more: `%s --all` lists them", more, v.command("lost"))
+	}
+	if v.most > 0 && len(v.Orphans) > 0 {
+		add("git has %s staged once, with no name: `prewind lost --all` lists them", term.Count(len(v.Orphans), "file"))
+		return rows
+	}
+	for _, orphan := range v.Orphans {
+		data, _ := orphan.Read() // one that is too large to read shows no start
+		add("%s  prewind show %s  staged, name unknown: %s", when(orphan.Time), orphan.Name(), term.Brief(string(data), 40))
+	}
+	return rows
 }
 
 func (a *app) recover() *cobra.Command {
@@ -180,8 +275,11 @@ worked on since is replaced only if you name it. A VERSION, from "prewind lost" 
 		}
 		var wish recovery.Wish
 		var past *claudecode.Past
+		title := "Recovering lost work"
 		if to != "" {
-			wish.To = pathname.From(p.folder, to)
+			wish.To, title = pathname.From(p.folder, to), "Copying lost work to "+to
+		} else if command.Flags().Changed("to") {
+			return errors.New("--to needs a folder")
 		}
 		for _, argument := range arguments {
 			name := pathname.From(p.folder, argument)
@@ -189,18 +287,24 @@ worked on since is replaced only if you name it. A VERSION, from "prewind lost" 
 				wish.Paths = append(wish.Paths, name)
 				continue
 			}
+			progress, _ := startReading()
 			version, in, err := recovery.Find(ctx, home, p.folder, argument)
-			if err != nil {
+			progress.Done()
+			switch {
+			case errors.Is(err, recovery.ErrNoVersion): // a lost file may have such a name
+				wish.Paths = append(wish.Paths, name)
+			case err != nil:
 				return err
+			default:
+				wish.Versions, past = append(wish.Versions, version), in
 			}
-			wish.Versions, past = append(wish.Versions, version), in
 		}
 		if past == nil || len(wish.Paths) > 0 {
 			if past, err = readPast(ctx, home, p.folder, wish.Paths); err != nil {
 				return err
 			}
 		}
-		a.out.Line(term.Bold, "Recovering lost work")
+		a.out.Line(term.Bold, "%s", title)
 		return a.carryOut(ctx, p, recovery.PlanRecover(past, wish).Plan, "lost work")
 	}
 	return command

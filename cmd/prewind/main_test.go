@@ -7,6 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/prewind/prewind/internal/fake"
 	"github.com/prewind/prewind/internal/recording"
 )
 
@@ -17,11 +18,12 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
+			env.Values[sessionKey{}] = new(*fake.Session)
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 			return os.Mkdir(filepath.Join(env.WorkDir, ".claude"), 0o755)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+		Cmds: withSessionCommands(t, scriptCommands{
 			// lay NAME makes a recording the home, and its project the current folder.
 			"lay": func(script *testscript.TestScript, _ bool, arguments []string) {
 				laid := recording.Named(t, arguments[0]).Lay(t, true)
@@ -29,6 +31,6 @@ func TestScripts(t *testing.T) {
 				script.Setenv("TRANSCRIPT", laid.Transcript)
 				script.Check(script.Chdir(laid.Project))
 			},
-		},
+		}),
 	})
 }

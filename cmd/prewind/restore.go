@@ -45,7 +45,7 @@ asks first, and "prewind undo" takes it back.`,
 		}
 		a.out.Line(term.Bold, "Restoring the files to %s %s", words, title)
 		if plan.State == "" {
-			a.out.Line(term.Faint, "The floor saved nothing then, so this is rebuilt from git, Claude Code's backups and the transcripts.")
+			a.out.Line(term.Faint, "The floor has no whole state from then, so this is rebuilt from all the evidence.")
 		}
 		a.printAuthors(plan, turn.Session, p.folder)
 		return a.carryOut(ctx, p, plan.Plan, fmt.Sprintf("prompt %d", turn.Prompt))
