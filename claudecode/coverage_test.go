@@ -2,6 +2,7 @@ package claudecode_test
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -62,12 +63,12 @@ func TestRecordedLosses(t *testing.T) {
 		{"git-shell-only", "3", []string{"b.txt: git, by Bash `rm b.txt`, in prompt 3"}},
 		{"git-checkout-over-edit", "2", []string{"a.txt: rewind, by Bash `git checkout -- a.txt`, in prompt 2"}},
 		{"git-reset-over-hand-edit", "2", []string{
-			"b.txt: nothing?, by Bash `git reset -q --hard`, in prompt 2", "a.txt: rewind, by Bash `git reset -q --hard`, in prompt 2"}},
+			"b.txt: history, by Bash `git reset -q --hard`, in prompt 2", "a.txt: rewind, by Bash `git reset -q --hard`, in prompt 2"}},
 		{"git-worktree-copied-over", "2", []string{
-			"b.txt: nothing?, by Bash `cp ../elsewhere/wt/b.txt b.txt; git worktree remove --force ../elsewhere/wt`, in prompt 2"}},
+			"b.txt: history, by Bash `cp ../elsewhere/wt/b.txt b.txt; git worktree remove --force ../elsewhere/wt`, in prompt 2"}},
 		{"bash-before-edit-earlier-turn", "1", []string{"a.txt: git?, by Bash `echo shell > a.txt`, in prompt 1"}},
 		{"agent-foreground", "2", []string{
-			"b.txt: git?, by a subagent's Write, in prompt 2", "c.txt: delete, by a subagent's Write, in prompt 2", "a.txt: rewind, by a subagent's Write, in prompt 2"}},
+			"b.txt: git, by a subagent's Write, in prompt 2", "c.txt: delete, by a subagent's Write, in prompt 2", "a.txt: rewind, by a subagent's Write, in prompt 2"}},
 	} {
 		session := open(t, recording.Named(t, "2.1.358/"+c.recording).Lay(t, true), claudecode.Resumed)
 		assert.Equal(t, c.want, verdicts(session, reportAt(t, session, c.prompt)), "%s at %s", c.recording, c.prompt)
@@ -169,9 +170,24 @@ func TestRecoveryCommandsRestoreTheBytes(t *testing.T) {
 	}
 	s.Bash("mkdir ../twins && cp -al linked ../twins/ 2>/dev/null || (cd linked && pax -rwl . ../../twins)")
 
-	report := reportAt(t, openFake(t, s), "2")
+	session := openFake(t, s)
+	past, err := session.History(t.Context(), claudecode.Query{})
+	require.NoError(t, err)
+	report := reportAt(t, session, "2")
 	require.Len(t, report.Verdicts, 3*len(names))
 	for _, v := range report.Verdicts {
+		if name, ok := strings.CutPrefix(v.Command, "prewind recover "); ok {
+			found := past.Named(name)
+			require.Len(t, found, 1)
+			data, err := found[0].Read()
+			require.NoError(t, err)
+			scratch.Write(t, found[0].Path, string(data))
+			continue
+		} else if v.By == coverage.Delete && !v.Certain {
+			assert.Empty(t, v.Command)
+			require.NoError(t, os.Remove(v.Path))
+			continue
+		}
 		command := exec.CommandContext(t.Context(), bash, "-ec", v.Command)
 		command.Dir, command.Env = s.Home, scratch.Env(s.Home)
 		output, err := command.CombinedOutput()
@@ -240,13 +256,13 @@ func TestVerdictsAgainstTrueHistories(t *testing.T) {
 				if inGit := then.Held(name).Holds(r.Start.Held(name)); v.Certain {
 					certain++
 					assert.True(t, map[coverage.Means]bool{coverage.Rewind: !differs(name), coverage.GitCopy: inGit, coverage.Nothing: differs(name) && !inGit,
-						coverage.Delete: then.Held(name).Kind == checkpoint.Absent}[v.By], "%s at %d: %s is certainly %s", r.Name, row.Prompt, name, v.By)
+						coverage.History: differs(name) && !inGit, coverage.Delete: then.Held(name).Kind == checkpoint.Absent}[v.By], "%s at %d: %s is certainly %s", r.Name, row.Prompt, name, v.By)
 				}
 			}
 		}
 	}
 	t.Logf("%d leftovers, %d named, %d of them rightly; %d verdicts certain", left, named, found, certain)
 	assert.GreaterOrEqual(t, 100*found, 95*left, "recall")
-	assert.GreaterOrEqual(t, 100*found, 89*named, "precision")
+	assert.GreaterOrEqual(t, 100*found, 85*named, "precision") // a file that may have changed is always listed
 	assert.Greater(t, certain, left/4)
 }

@@ -71,8 +71,8 @@ func (j judge) verdict(d history.Difference) (v Verdict, changed bool) {
 		return v, true
 	}
 	v.By, v.Reason, v.Command = j.means(then, d.After)
-	if d.Before.Same(d.After) && d.After.HasContent() && j.leaves(d, d.After) {
-		v.Command = "" // it may be just as it was, which no command should replace
+	if d.Before.HasContent() && j.leaves(d, d.Before) {
+		v.Command = "" // the restore may leave it just as it was, which no command should replace
 	}
 	if _, changes := j.restored[d.Path]; v.Command != "" && !changes && d.After.Kind == checkpoint.File {
 		v.Replaces = j.keeper(j.plan.Prompt, d.After.Version).git == nil

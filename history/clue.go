@@ -238,13 +238,15 @@ func (w *walker) compare(at int, c *clue) {
 }
 
 // nearest is the file's last exact content before a cell, or else its first one after.
-func (t *track) nearest(at int) (found *value) {
-	for i := range t.cells {
-		if v := t.cells[i].exact; v != nil && v.Kind == checkpoint.File && (found == nil || i < at) {
-			found = v
+func (t *track) nearest(at int) *value {
+	for _, direction := range []int{backwards, forwards} {
+		for i := at + direction; 0 <= i && i < len(t.cells); i += direction {
+			if v := t.cells[i].exact; v != nil && v.Kind == checkpoint.File {
+				return v
+			}
 		}
 	}
-	return found
+	return nil
 }
 
 // spellings are the contents that a whole text may stand for, the one in the style of another version first.

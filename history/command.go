@@ -2,6 +2,7 @@ package history
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +18,8 @@ type command struct {
 	*Act
 	effects *shell.Effects
 	repo    *repository
+	// branches is set if some of it may be skipped though it succeeds.
+	branches bool
 	// heads counts the reflog's entries that it made.
 	heads int
 	// printed and patched read its result, once.
@@ -28,6 +31,15 @@ func (c *command) opaque() bool { return len(c.effects.Opaque) > 0 }
 
 // succeeded reports whether every part of the command is known to have.
 func (c *command) succeeded() bool { return !c.Failed && c.effects.Strict && c.Until.IsZero() }
+
+// endOfBranch matches the last word of an `if`, a `case` or a loop.
+var endOfBranch = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[;&\n]\s*(fi|esac|done)\b`) })
+
+// ran reports whether the part that makes a change is known to have run and succeeded, even if it found
+// nothing to do. Maybe marks both a part like that, such as `rm -f`, and one in a branch that need not be taken.
+func (c *command) ran(change *shell.Change) bool {
+	return c.succeeded() && !change.Guess && (!change.Maybe || !c.branches)
+}
 
 // analyze reads each distinct command line once.
 func (r *replay) analyze(acts []*Act) map[*Act]*command {
@@ -61,6 +73,7 @@ func (r *replay) analyze(acts []*Act) map[*Act]*command {
 	})
 	for _, c := range all {
 		if !c.effects.ReadOnly() || c.Diff != nil {
+			c.branches = c.effects.Strict && len(c.effects.Changes) > 0 && endOfBranch().MatchString(c.Command)
 			r.commands = append(r.commands, c)
 		}
 		if c.opaque() {
@@ -108,7 +121,7 @@ func (r *replay) print(c *command, after int) {
 
 func (r *replay) addSweep(folder string, c *command, change *shell.Change) sweep {
 	r.order++
-	s := sweep{c, r.order, change}
+	s := sweep{command: c, order: r.order, change: change}
 	r.sweeps[folder] = append(r.sweeps[folder], s)
 	return s
 }
@@ -157,7 +170,7 @@ func (r *replay) swept(s sweep, name string) []event {
 	switch change := s.change; {
 	case change == nil:
 		events = s.printed().events(s.repo, name)
-	case !change.Path.Covers(name, change.Tree):
+	case s.except[name] || !change.Path.Covers(name, change.Tree):
 	case change.Kind == shell.Preserve || change.Source != 0:
 		events = r.sweptByGit(s, name)
 	case change.Files != 0 && !r.isOfClass(s, name):
@@ -165,7 +178,7 @@ func (r *replay) swept(s sweep, name string) []event {
 		one := s.stepOf(change)
 		if _, exact := change.Path.Literal(); change.Kind == shell.Remove {
 			// `rm -rf` may find nothing to remove, but leaves nothing either way.
-			one.kind, one.sure = setStep, exact && change.Files == 0 && s.succeeded() && !change.Guess && !change.Careful
+			one.kind, one.sure = setStep, exact && change.Files == 0 && s.ran(change) && !change.Careful
 			one.byGit = change.Files != 0 && len(s.effects.Git) > 0
 		} else if change.Substitution != nil {
 			one.kind, one.edit, one.sure = substituteStep, Replacement(*change.Substitution), false
@@ -173,8 +186,14 @@ func (r *replay) swept(s sweep, name string) []event {
 			one.sure = false
 		}
 		events = []event{{step: &one}}
+		if s.addsWorktree() { // which git does only where there is nothing
+			events = slices.Insert(events, 0, event{sighting: &Sighting{Source: InTranscript}})
+		}
 	}
 	for i := range events {
+		if events[i].step != nil {
+			events[i].step.swept = true
+		}
 		if events[i].at == 0 {
 			events[i].at, events[i].order = s.End.UnixNano(), s.order
 		}
@@ -182,10 +201,15 @@ func (r *replay) swept(s sweep, name string) []event {
 	return events
 }
 
+func (c *command) addsWorktree() bool {
+	e := c.effects
+	alone := len(e.Git) == 1 && len(e.Changes) == 1 && !e.Changes[0].Guess && !c.opaque() && !c.branches
+	return alone && c.succeeded() && strings.HasPrefix(e.Git[0], "worktree add ")
+}
+
 // touch is `touch`, or `mkdir`, which the analysis does not tell apart.
 func (r *replay) touch(c *command, change *shell.Change, name string) {
-	_, heardOf := slices.BinarySearch(r.known, name)
-	if !heardOf && r.stat(name).Kind != checkpoint.File || !strings.Contains(c.Command, "touch") {
+	if !r.heardOf(name) && r.stat(name).Kind != checkpoint.File || !strings.Contains(c.Command, "touch") {
 		r.made[name], r.gone[name] = true, false
 		return
 	}
@@ -235,7 +259,7 @@ func (r *replay) remove(c *command, change *shell.Change) {
 	name := r.resolve(change.Path.Root(), !exact)
 	if exact && change.Files == 0 && (r.target(name) != "" || !r.isFolder(name) || !change.Tree && r.isFile(name)) {
 		one := c.stepOf(change)
-		_, heardOf := slices.BinarySearch(r.known, name)
+		heardOf := r.heardOf(name)
 		if one.sure && (heardOf || !change.Tree) {
 			r.addClue(name, clue{kind: existsClue})
 		}
@@ -243,7 +267,7 @@ func (r *replay) remove(c *command, change *shell.Change) {
 			r.noteRemoval(c, change, given)
 			return
 		}
-		one.kind, one.sure = setStep, c.succeeded() && !change.Guess && !change.Careful
+		one.kind, one.sure = setStep, c.ran(change) && !change.Careful
 		r.put(name, one)
 		return
 	}
@@ -275,9 +299,15 @@ func (r *replay) noteRemoval(c *command, change *shell.Change, name string) {
 // transferAll replays a copy, a move or a link.
 func (r *replay) transferAll(c *command, change *shell.Change) {
 	destination, exact := change.Path.Literal()
+	_, named := change.From.Literal()
 	if !exact {
+		r.mayReach(c, change.Path, nil)
+		if change.Kind == shell.Move {
+			r.mayReach(c, change.From, nil)
+		}
 		return
 	}
+	first := len(r.transfers)
 	for _, from := range r.sources(change) {
 		to := r.resolve(destination, change.Kind == shell.Copy)
 		if folder := r.resolve(destination, true); change.Into && r.wasFolder(folder, from) {
@@ -290,14 +320,46 @@ func (r *replay) transferAll(c *command, change *shell.Change) {
 		case r.target(from) != "" && change.Kind == shell.Move:
 			r.symlink(c, change, to, r.target(from))
 			r.moveAway(c, change, from)
-		case r.isFolder(from) || change.Tree && r.isFolder(to) && !r.isFile(from):
+		case r.isFolder(from) || change.Tree && r.isFolder(to) && !r.isFile(from) && !r.heardOf(from):
 			r.transferFolder(c, change, from, to)
+		case named:
+			r.transferFile(c, change, from, to, byName)
 		default:
-			r.transferFile(c, change, from, to, true)
+			r.transferFile(c, change, from, to, byPattern)
+		}
+		if named && change.Tree && change.Kind != shell.Move && r.isFolder(to) {
+			r.mayReach(c, shell.Exactly(to), r.transfers[first:])
 		}
 	}
+	if named {
+		return
+	}
+	reached := shell.Exactly(r.resolve(destination, true))
+	if change.Into && r.isFolder(r.resolve(destination, true)) {
+		reached = reached.Join(shell.Pattern(path.Base(string(change.From))))
+	}
+	r.mayReach(c, reached, r.transfers[first:])
 }
 
+// mayReach notes that a command may have changed anything at or under some paths, besides the
+// destinations of its known transfers. A pattern or a folder may have had files that nothing else speaks of.
+func (r *replay) mayReach(c *command, paths shell.Pattern, transfers [][2]string) {
+	r.order++
+	s := sweep{command: c, order: r.order, except: map[string]bool{}}
+	s.change = &shell.Change{Kind: shell.Write, Path: paths, Tree: true, Guess: true}
+	for _, pair := range transfers {
+		s.except[pair[1]] = true
+	}
+	r.sweeps[paths.Root()] = append(r.sweeps[paths.Root()], s)
+}
+
+// heardOf reports whether any evidence, from any time, has a file at a path.
+func (r *replay) heardOf(name string) bool {
+	_, found := slices.BinarySearch(r.known, name)
+	return found
+}
+
+// isFile reports whether a path has been a file by the time that the replay has reached.
 func (r *replay) isFile(name string) bool {
 	return len(r.events[name]) > 0 || r.committedAt(name).HasContent()
 }
@@ -307,7 +369,7 @@ func (r *replay) wasFolder(destination, from string) bool {
 	if r.gone[destination] {
 		return false
 	}
-	if r.made[destination] || !r.isFolder(from) && r.isFile(from) {
+	if r.made[destination] || !r.isFolder(from) && (r.isFile(from) || r.heardOf(from)) {
 		return r.isFolder(destination)
 	}
 	inside := r.inside(destination)
@@ -316,16 +378,21 @@ func (r *replay) wasFolder(destination, from string) bool {
 	})
 }
 
+// sources are the files and folders that a transfer may have taken.
 func (r *replay) sources(change *shell.Change) (names []string) {
 	if name, exact := change.From.Literal(); exact {
 		return []string{r.resolve(name, change.Kind == shell.Copy)}
 	}
 	for _, name := range r.inside(r.locate(change.From.Root())) {
-		if change.From.Covers(name, false) {
+		for len(name) > 1 && !change.From.Covers(name, false) {
+			name = path.Dir(name)
+		}
+		if len(name) > 1 {
 			names = append(names, name)
 		}
 	}
-	return names
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // transferFolder takes what was in the source, and what turns up at the destination.
@@ -334,6 +401,11 @@ func (r *replay) transferFolder(c *command, change *shell.Change, from, to strin
 		return
 	}
 	var rests []string
+	_, named := change.From.Literal()
+	taken := byPattern
+	if named {
+		taken = byFolder
+	}
 	for _, name := range r.inside(from) {
 		rests = append(rests, name[len(from):])
 	}
@@ -345,24 +417,33 @@ func (r *replay) transferFolder(c *command, change *shell.Change, from, to strin
 	slices.Sort(rests)
 	for _, rest := range slices.Compact(rests) {
 		if rest != "" {
-			r.transferFile(c, change, from+rest, to+rest, false)
+			r.transferFile(c, change, from+rest, to+rest, taken)
 		}
 	}
 	r.made[to], r.gone[to] = true, false
 	r.gone[from] = change.Kind == shell.Move && !c.Failed
 }
 
-// transferFile adds one file's transfer. named is set if the command names that very file.
-func (r *replay) transferFile(c *command, change *shell.Change, from, to string, named bool) {
-	one := c.stepOf(change)
+// selection is how a command picks a file.
+type selection uint8
+
+const (
+	byName    selection = iota // so it was there, if the command succeeded
+	byFolder                   // it names a folder that the file may have been in
+	byPattern                  // which matches the file or its folder, if that was there
+)
+
+// transferFile adds one file's transfer.
+func (r *replay) transferFile(c *command, change *shell.Change, from, to string, taken selection) {
+	one, named := c.stepOf(change), taken == byName
 	if change.Kind == shell.HardLink {
-		one.sure = c.succeeded()
+		one.sure = c.succeeded() && !c.branches
 	}
 	if one.sure && named {
 		r.addClue(from, clue{kind: existsClue})
 	}
 	// What was not in a folder does not arrive, which the transfer shows by itself.
-	one.kind, one.transfer = transferStep, &transfer{sure: one.sure && (named || change.Kind == shell.Move)}
+	one.kind, one.transfer = transferStep, &transfer{sure: one.sure && (named || taken == byFolder && change.Kind == shell.Move)}
 	one.makes, one.inPlace = named, change.Kind == shell.Copy
 	r.addClue(from, clue{kind: takenClue, transfer: one.transfer})
 	r.transfers = append(r.transfers, [2]string{from, to})

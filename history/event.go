@@ -36,6 +36,8 @@ type step struct {
 	inPlace bool
 	// byGit is set if git put its own version in place, and moved if the file went to another path.
 	byGit, moved bool
+	// swept is set if the act does not name the file, but may have reached it among many.
+	swept bool
 	// linked is set if the path became a symlink.
 	linked bool
 
@@ -110,4 +112,6 @@ type sweep struct {
 	order int
 	// change is nil for what the command printed.
 	change *shell.Change
+	// except are the paths that have steps of their own for the change.
+	except map[string]bool
 }

@@ -162,6 +162,8 @@ type Glimpse struct {
 type Status struct {
 	Folder string
 	At     time.Time
+	// Early is set if it was taken when the process started, which may have been long before.
+	Early bool
 	// Text also reports whether it is whole.
 	Text func() (string, bool)
 }

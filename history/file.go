@@ -73,7 +73,7 @@ func (c Content) readUnchecked() ([]byte, error) {
 	} else if c.Size > MaxText {
 		return nil, errTooLarge
 	}
-	buffer := limitedBuffer{data: make([]byte, 0, max(c.Size, 0)), stop: true}
+	buffer := limitedBuffer{expected: int(max(c.Size, 0)), stop: true}
 	err := c.Source(&buffer)
 	if buffer.size > MaxText {
 		err = errTooLarge
@@ -158,7 +158,9 @@ func Measure(source func(io.Writer) error) (Content, error) {
 type limitedBuffer struct {
 	data []byte
 	size int64
-	stop bool // with an error, once it does
+	// expected is the room to make at the first write. Until then the source may be reading others.
+	expected int
+	stop     bool // with an error, once it does
 }
 
 // ReadFrom spares io.CopyN a buffer of its own.
@@ -167,7 +169,7 @@ func (b *limitedBuffer) ReadFrom(from io.Reader) (int64, error) {
 	if !ok || b.size+limited.N > MaxText {
 		return io.Copy(struct{ io.Writer }{b}, from)
 	}
-	b.data = slices.Grow(b.data, int(limited.N))
+	b.data = slices.Grow(b.data, max(int(limited.N), b.expected-len(b.data)))
 	read, err := io.ReadFull(from, b.data[len(b.data):][:limited.N])
 	b.data, b.size = b.data[:len(b.data)+read], b.size+int64(read)
 	return int64(read), err
@@ -176,7 +178,7 @@ func (b *limitedBuffer) ReadFrom(from io.Reader) (int64, error) {
 func (b *limitedBuffer) Write(data []byte) (int, error) {
 	b.size += int64(len(data))
 	if b.size <= MaxText {
-		b.data = append(b.data, data...)
+		b.data = append(slices.Grow(b.data, max(b.expected-len(b.data), 0)), data...)
 	} else if b.stop {
 		return 0, errTooLarge
 	}

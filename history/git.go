@@ -111,6 +111,9 @@ func (r *replay) committedAt(name string) File {
 func (r *replay) addGitSweep(c *command, change *shell.Change) {
 	repo := r.repoOf(r.locate(change.Path.Root()))
 	if repo == nil || repo.Failure != nil {
+		if change.Source != 0 { // git puts files in place, but cannot be asked which
+			r.mayReach(c, shell.Exactly(r.locate(change.Path.Root())), nil)
+		}
 		return
 	}
 	s := r.addPatternSweep(c, change)
@@ -179,7 +182,7 @@ func (r *replay) sweptByGit(s sweep, name string) []event {
 	_, exact := s.change.Path.Literal()
 	// A file that no commit has goes only if it was staged, and it may not have been there yet when others were.
 	tracked := after.HasContent() || repo.Committed(repo.headAt(end-1), name).HasContent() || s.change.Source == shell.FromIndex
-	one.sure = exact && tracked && !s.change.Guess && (s.succeeded() || s.heads > 0)
+	one.sure = exact && tracked && !s.change.Guess && (s.ran(s.change) || s.heads > 0)
 	var events []event
 	switch {
 	case s.change.In == shell.Stash && s.change.Kind == shell.Preserve:
@@ -265,7 +268,7 @@ func (r *replay) gitEvents(repo *repository, name string) (events []event) {
 		case verb == "commit":
 			e.clue = &clue{kind: suggestionClue, file: file, source: InGit}
 		default:
-			e.step = &step{kind: setStep, file: file, byGit: true, makes: file.HasContent(), cause: r.causeOfMove(repo, i)}
+			e.step = &step{kind: setStep, file: file, byGit: true, swept: true, makes: file.HasContent(), cause: r.causeOfMove(repo, i)}
 			if m.by != nil {
 				e.step.act = m.by.Act
 			}

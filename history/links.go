@@ -12,8 +12,9 @@ type links struct {
 	replay *replay
 	// now is the time that the replay has reached.
 	now int64
-	// targets has the symlinks that the replay has made, and "" for the paths where it has put something else.
-	targets map[string]string
+	// targets has the symlinks that the replay has made, and replaced the paths where it has put something else.
+	targets  map[string]string
+	replaced map[string]bool
 	// twins has the other names of each file that the replay has given several.
 	twins map[string][]string
 	// made are the folders that it has made, and gone those that it has moved or removed.
@@ -25,8 +26,11 @@ type links struct {
 }
 
 func newLinks(r *replay) links {
-	return links{replay: r, targets: map[string]string{}, twins: map[string][]string{}, made: map[string]bool{}, gone: map[string]bool{},
-		located: map[string]string{}, stats: map[string]Stat{}, committed: map[string]string{}}
+	return links{
+		replay: r, targets: map[string]string{}, replaced: map[string]bool{}, twins: map[string][]string{},
+		made: map[string]bool{}, gone: map[string]bool{},
+		located: map[string]string{}, stats: map[string]Stat{}, committed: map[string]string{},
+	}
 }
 
 func (l *links) locate(name string) string {
@@ -49,7 +53,7 @@ func (l *links) stat(name string) Stat {
 
 // target is where the symlink at a real path leads, or empty if there is none there.
 func (l *links) target(name string) string {
-	if target, ok := l.targets[name]; ok {
+	if target, ok := l.targets[name]; ok || l.replaced[name] {
 		return target
 	}
 	stat := l.stat(name)
@@ -92,7 +96,8 @@ func (l *links) walk(name string, follow bool, depth int) string {
 
 // unlink notes that a real path no longer is the link that it may have been.
 func (l *links) unlink(name string) {
-	l.targets[name] = ""
+	delete(l.targets, name)
+	l.replaced[name] = true
 	for _, twin := range l.twins[name] {
 		l.twins[twin] = slices.DeleteFunc(slices.Clone(l.twins[twin]), func(other string) bool { return other == name })
 	}

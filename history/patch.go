@@ -44,6 +44,11 @@ func (h Hunk) sides() (old, added []string) {
 	return old, added
 }
 
+// lossy reports whether a hunk may stand for bytes that are not UTF-8.
+func (h Hunk) lossy() bool {
+	return slices.ContainsFunc(h.Lines, func(line string) bool { return strings.Contains(line, notUTF8) })
+}
+
 func (h Hunk) reversed() Hunk {
 	r := Hunk{OldStart: h.NewStart, OldLines: h.NewLines, NewStart: h.OldStart, NewLines: h.OldLines}
 	for _, line := range h.Lines {
@@ -208,10 +213,12 @@ func unreplaceNear(data []byte, back Replacement, hunks []Hunk) (before []byte, 
 		back.Old, back.New = toCRLF(back.Old), toCRLF(back.New)
 	}
 	h, line := hunks[0], 1
-	for at := 0; at <= len(data) && line <= h.NewStart+h.NewLines; at++ {
-		if line >= h.NewStart && bytes.HasPrefix(data[at:], []byte(back.Old)) && (back.Old != "" || at == 0 || data[at-1] == '\n') {
+	start := len(data) - len(bytes.TrimPrefix(data, []byte(byteOrderMark)))
+	for at := start; at <= len(data) && line <= h.NewStart+h.NewLines; at++ {
+		if line >= h.NewStart && bytes.HasPrefix(data[at:], []byte(back.Old)) && (back.Old != "" || at == start || data[at-1] == '\n') {
 			tried := slices.Concat(data[:at], []byte(back.New), data[at+len(back.Old):])
-			if fits := fitsLoosely(tried, hunks); fits && ok && !bytes.Equal(tried, before) {
+			// A text that was deleted may have stood after some indentation, which the words alone do not show.
+			if fits := fitsLoosely(tried, hunks) && (back.Old != "" || fitsIndentation(tried, h)); fits && ok && !bytes.Equal(tried, before) {
 				return nil, false
 			} else if fits {
 				before, ok = tried, true
@@ -222,6 +229,23 @@ func unreplaceNear(data []byte, back Replacement, hunks []Hunk) (before []byte, 
 		}
 	}
 	return before, ok
+}
+
+// fitsIndentation reports whether a text's lines are indented like a hunk's old ones, which have two spaces for a tab.
+func fitsIndentation(data []byte, h Hunk) bool {
+	width := func(line string) int {
+		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+		return len(indent) + strings.Count(indent, "\t")
+	}
+	old, _ := h.sides()
+	at := 1 - h.OldStart
+	for line := range strings.Lines(strings.TrimPrefix(string(data), byteOrderMark)) {
+		if 0 <= at && at < len(old) && width(line) != width(old[at]) {
+			return false
+		}
+		at++
+	}
+	return true
 }
 
 // substitute does what `sed s/old/new/` does with two plain texts.

@@ -20,6 +20,8 @@ type printed struct {
 	codes map[string]string
 	// complete is set if the paths that a status does not list were as the commit has them.
 	complete bool
+	// early is set if the tree may have changed between the status and its time.
+	early bool
 	// diffs has the files of a diff.
 	diffs map[string]*fileDiff
 }
@@ -46,7 +48,9 @@ func (r *replay) addStatuses() {
 		at := status.At.UnixNano()
 		repo.statuses = append(repo.statuses, timedStatus{at, sync.OnceValue(func() *printed {
 			text, whole := status.Text()
-			return parseStatus(text, folder, whole, repo.headAt(at))
+			p := parseStatus(text, folder, whole, repo.headAt(at))
+			p.early = status.Early
+			return p
 		})})
 	}
 }
@@ -181,7 +185,7 @@ func (p *printed) events(repo *repository, name string) []event {
 			return nil
 		}
 	}
-	if repo.Converts && committed.HasContent() {
+	if p.early || repo.Converts && committed.HasContent() {
 		return []event{{clue: &clue{kind: suggestionClue, file: committed, source: InGit}}}
 	}
 	return []event{{sighting: &Sighting{File: committed, Source: InGit}}}

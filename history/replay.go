@@ -191,7 +191,7 @@ func (r *replay) eventsOf(name string) []event {
 		for _, s := range r.sweeps[folder] {
 			events = append(events, r.swept(s, name)...)
 		}
-		if folder == "/" {
+		if folder == path.Dir(folder) {
 			break
 		}
 	}

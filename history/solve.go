@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"time"
 )
 
 // guess is a value that a cell may have held, and the way by which it was reached.
@@ -64,7 +65,9 @@ func (t *track) walk(start, direction int, careful bool) (end int, confirmed boo
 		w.cross(end, direction)
 		if seen := t.cells[end].exact; seen != nil {
 			w.narrow(func(g *guess) bool { return g.same(seen) || g.value == something && seen.HasContent() })
-			if at := slices.IndexFunc(w.guesses, func(g *guess) bool { return g.same(seen) }); at >= 0 {
+			at := slices.IndexFunc(w.guesses, func(g *guess) bool { return g.same(seen) })
+			// A content that comes back may have been put back, and so does not settle a doubt about the way there.
+			if at >= 0 && (w.guesses[at].doubt == "" || direction == backwards || !t.heldBefore(end)) {
 				w.confirm(w.guesses[at])
 			}
 			break
@@ -79,6 +82,11 @@ func (t *track) walk(start, direction int, careful bool) (end int, confirmed boo
 		}
 	}
 	return end, true
+}
+
+// heldBefore reports whether an earlier cell has the same as an exact one.
+func (t *track) heldBefore(at int) bool {
+	return slices.ContainsFunc(t.cells[:at], func(c cell) bool { return c.exact.same(t.cells[at].exact) })
 }
 
 // record notes a cell's best guess, and starts or carries on a row of sure ones.
@@ -114,9 +122,16 @@ func (w *walker) confirm(g *guess) {
 	w.settle()
 }
 
+// prove makes a guess exact, and those that led to it as far as it vouches for them.
 func (w *walker) prove(g *guess, certain bool) {
-	for ; g != nil && g.whole(); g = g.from {
+	for met := g; g != nil && g.whole(); g = g.from {
 		c := &w.cells[g.cell]
+		if g.doubt != "" && !g.same(met.value) && w.misencoded(g.value) {
+			continue // any other bytes that are not UTF-8 would have been recorded alike
+		}
+		if from := g.from; from != nil && from.cell < g.cell && from.doubt != "" && w.hiddenByEdit(from.cell, from.value) != "" {
+			g = &guess{value: g.value, cell: g.cell, sure: true} // other bytes would have led here just as well
+		}
 		// A step that fitted shows what the file held on both of its sides.
 		fitted := g.from != nil && g.from.whole() && !g.same(g.from.value)
 		if fitted {
@@ -208,11 +223,16 @@ func (w *walker) isKept(g *guess) bool {
 	if g.from == nil || g.ID == "" || g.sure || g.same(g.from.value) || w.cells[g.cell].exact != nil {
 		return false
 	}
-	has := func(c Copy) bool { return c.ID == g.ID }
+	// An edit may take back an earlier one whatever else has changed, so going forwards an older copy shows nothing.
+	since := int64(dawn)
+	if g.from.cell < g.cell {
+		since = w.links[g.from.cell].step.cause.Time.Truncate(time.Second).UnixNano()
+	}
+	has := func(c Copy) bool { return c.ID == g.ID && c.At.UnixNano() >= since }
 	if repo := w.repoOf(w.path); repo != nil && (slices.ContainsFunc(repo.Copies[w.path], has) || slices.ContainsFunc(repo.Orphans, has)) {
 		return true
 	}
-	return slices.ContainsFunc(w.vague, func(v vagueValue) bool { return v.same(g.value) })
+	return slices.ContainsFunc(w.vague, func(v vagueValue) bool { return v.same(g.value) && v.at >= since })
 }
 
 // take is what a step makes of the guesses, in either direction.
@@ -221,13 +241,15 @@ func (w *walker) take(s *step, to, direction int) (taken []*guess) {
 		if result := w.outcome(s); result.value != nil && (result.whole() || s.hunks == nil) {
 			return []*guess{{value: result.value, sure: result.certain}}
 		}
+	} else if s.created && s.sure {
+		return []*guess{{value: absent, sure: true}} // whatever it made, so this confirms none of the guesses
 	}
 	for _, g := range w.guesses {
 		var results []finding
 		if direction == forwards {
 			results = w.apply(s, g.value, w.careful)
 		} else {
-			results = w.unapply(s, g.value, &w.cells[to])
+			results = w.unapply(s, g.value, to)
 		}
 		if len(results) == 0 && g.sure && g.whole() && s.sure && w.shouldFit(s, direction, g.value) {
 			w.doubtPending()
@@ -251,9 +273,10 @@ func (t *track) spreadCertainty() {
 		if !t.cells[from].certain {
 			continue
 		}
-		// Between two certain cells that agree, only a command could have changed the file and changed it back.
+		// Between two certain cells that agree, only a command is taken to be able to change the file
+		// and change it back. A person who does that leaves no trace.
 		to := from + 1
-		for to < len(t.cells) && t.cells[to].exact.same(t.cells[from].exact) && t.undisturbed(to-1) && !t.cells[to].certain {
+		for to < len(t.cells) && t.cells[to].exact.same(t.cells[from].exact) && t.undisturbed(to-1) && !t.cells[to].certain && !t.cells[to].unread {
 			to++
 		}
 		if to < len(t.cells) && t.cells[to].certain && t.cells[to].exact.same(t.cells[from].exact) && t.undisturbed(to-1) {

@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -45,28 +46,32 @@ func (t *track) outcome(s *step) finding {
 
 // written is the whole text that a tool wrote.
 func (t *track) written(act *Act) finding {
-	altered := false
-	v := t.build(func() ([]byte, bool) {
-		result := act.result()
-		input, err := act.Record.Input()
-		altered = result.Altered || result.Input.Content != nil && input.Content != nil && *result.Input.Content != *input.Content
-		if result.Input.Content != nil {
-			input = result.Input
-		}
-		if input.Content == nil || err != nil {
-			return nil, false
-		}
-		return []byte(*input.Content), true
+	data, altered, ok := contentOf(act)
+	if !ok {
+		return finding{value: something}
+	}
+	v := t.built(data, func() ([]byte, bool) {
+		data, _, ok := contentOf(act)
+		return data, ok
 	})
 	switch {
-	case v == nil:
-		return finding{value: something}
 	case altered:
 		v.doubt = doubtAltered
 	case act.Tool == "NotebookEdit" || act.Converts:
 		v.doubt = doubtLineEnds
 	}
 	return finding{v, true}
+}
+
+// contentOf reads the text that a tool wrote, and whether the user changed it first.
+func contentOf(act *Act) (data []byte, altered, ok bool) {
+	result := act.result()
+	input, err := act.Record.Input()
+	content := cmp.Or(result.Input.Content, input.Content)
+	if content == nil || err != nil {
+		return nil, false, false
+	}
+	return []byte(*content), result.Altered || input.Content != nil && *input.Content != *content, true
 }
 
 // apply lists what a step may make of a value. Each is certain if it is the only one that the step could.
@@ -104,10 +109,8 @@ func only(v *value) []finding {
 
 // patched applies a command's diff, or takes it back.
 func (t *track) patched(from *value, read func() []Hunk, back bool) []finding {
-	lossy := false
 	v := t.derive(from, func(data []byte) ([]byte, bool) {
 		hunks := read()
-		lossy = slices.ContainsFunc(hunks, func(h Hunk) bool { return strings.Contains(strings.Join(h.Lines, ""), notUTF8) })
 		if back {
 			hunks = reversed(hunks)
 		}
@@ -117,7 +120,7 @@ func (t *track) patched(from *value, read func() []Hunk, back bool) []finding {
 	if repo := t.repoOf(t.path); repo != nil && repo.Converts && !from.HasContent() {
 		v = v.doubted(doubtLineEnds)
 	}
-	if lossy {
+	if data, _ := t.text(v); bytes.Contains(data, []byte(notUTF8)) && slices.ContainsFunc(read(), Hunk.lossy) {
 		v = v.doubted(doubtEncoding)
 	}
 	return only(v)
@@ -141,13 +144,7 @@ func (t *track) edited(act *Act, before *value, careful bool) (results []finding
 	if !ok || len(edits) == 0 || !fitsLoosely(data, result.Patch) {
 		return nil
 	}
-	ways := [][]Replacement{edits}
-	if last := edits[len(edits)-1]; last.New == "" && !strings.HasSuffix(last.Old, "\n") {
-		// Deleting a text may take the newline after it too.
-		last.Old += "\n"
-		ways = append(ways, append(slices.Clone(edits[:len(edits)-1]), last))
-	}
-	for _, way := range ways {
+	for _, way := range waysOf(edits) {
 		for _, v := range t.editedInStyles(before, data, way) {
 			if after, _ := t.text(v); fitsLoosely(after, reversed(result.Patch)) {
 				results = append(results, finding{value: v})
@@ -161,6 +158,16 @@ func (t *track) edited(act *Act, before *value, careful bool) (results []finding
 		results[i].certain = len(results) == 1
 	}
 	return results
+}
+
+// waysOf lists what some edits may come to. Deleting a text may take the newline after it too.
+func waysOf(edits []Replacement) [][]Replacement {
+	last := edits[len(edits)-1]
+	if last.New != "" || strings.HasSuffix(last.Old, "\n") {
+		return [][]Replacement{edits}
+	}
+	last.Old += "\n"
+	return [][]Replacement{edits, append(slices.Clone(edits[:len(edits)-1]), last)}
 }
 
 // editedInStyles has one outcome for a plain text. The tools give mixed line ends
@@ -188,6 +195,7 @@ func (t *track) editedInStyles(before *value, data []byte, edits []Replacement) 
 		add(doubtLineEnds, toLF)
 		add(doubtLineEnds, nil)
 	case !utf8.Valid(data):
+		add(doubtEncoding, func(text string) string { return string([]rune(text)) })
 		add(doubtEncoding, nil)
 	default:
 		add("", nil)
@@ -196,12 +204,10 @@ func (t *track) editedInStyles(before *value, data []byte, edits []Replacement) 
 }
 
 // unapply lists what a file may have held before a step, given what it held after. target is the cell before.
-func (t *track) unapply(s *step, after *value, target *cell) []finding {
+func (t *track) unapply(s *step, after *value, target int) []finding {
 	switch {
-	case !after.whole():
+	case !after.whole() || !after.HasContent() && !s.deleted:
 		return nil
-	case s.created && s.sure:
-		return only(absent)
 	case s.hunks != nil && s.hunks() != nil:
 		return t.patched(after, s.hunks, true)
 	case s.kind == toolStep:
@@ -222,31 +228,82 @@ func (t *track) unapply(s *step, after *value, target *cell) []finding {
 	return nil
 }
 
-func (t *track) unedited(act *Act, after *value, target *cell) []finding {
+func (t *track) unedited(act *Act, after *value, target int) (results []finding) {
 	edits, result := editsOf(act, true)
 	if len(edits) == 0 {
 		return nil
 	}
-	v := t.derive(after, func(data []byte) ([]byte, bool) { return unreplace(data, edits, result.Patch) })
-	data, ok := t.text(v)
-	if !ok || !fitsLoosely(data, result.Patch) {
-		return nil
-	}
-	if ahead := target.ahead; ahead != nil && !ahead.same(v) {
-		// The edit may have given mixed line ends one style.
-		if earlier, ok := t.text(ahead.value); ok && lineEndsOf(earlier) == endsMixed {
-			v = v.doubted(doubtLineEnds)
+	for _, way := range waysOf(edits) {
+		v := t.derive(after, func(data []byte) ([]byte, bool) { return unreplace(data, way, result.Patch) })
+		if data, ok := t.text(v); !ok || !fitsLoosely(data, result.Patch) {
+			continue
 		}
-	}
-	switch {
-	case bytes.Contains(data, []byte(notUTF8)):
-		v = v.doubted(doubtEncoding)
-	case result.Altered:
-		v = v.doubted(doubtAltered)
+		if doubt := t.hiddenByEdit(target, v); doubt != "" {
+			v = v.doubted(doubt)
+		} else if result.Altered {
+			v = v.doubted(doubtAltered)
+		}
+		results = append(results, finding{value: v})
 	}
 	// Without the hunks, a text that was replaced everywhere may also have been there before.
 	everywhere := slices.ContainsFunc(edits, func(e Replacement) bool { return e.All })
-	return []finding{{v, !everywhere || len(result.Patch) > 0}}
+	if len(results) == 1 {
+		results[0].certain = !everywhere || len(result.Patch) > 0
+	}
+	return results
+}
+
+// hiddenByEdit says why a cell may have held other bytes than a value, even though the Edit after
+// it makes the right outcome of that. Edit spoils what is not UTF-8, and gives mixed line ends one style.
+func (t *track) hiddenByEdit(at int, v *value) (doubt string) {
+	s := t.links[at].step
+	if s == nil || s.kind != toolStep {
+		return ""
+	}
+	data, _ := t.text(v)
+	switch {
+	case t.misencoded(v):
+		return doubtEncoding
+	case lineEndsOf(data) == endsMixed || t.mayHaveBeenMixed(at, data) || leavesNoLineEnd(s.act, data):
+		return doubtLineEnds
+	}
+	return ""
+}
+
+// leavesNoLineEnd reports whether an edit may take all of a text's line ends away, so that nothing shows their style.
+func leavesNoLineEnd(act *Act, data []byte) bool {
+	edits, _ := editsOf(act, false)
+	if len(edits) == 0 || !bytes.Contains(data, []byte("\n")) {
+		return false
+	}
+	return slices.ContainsFunc(waysOf(edits), func(way []Replacement) bool {
+		after, ok := replace(data, way)
+		return ok && !bytes.Contains(after, []byte("\n"))
+	})
+}
+
+// misencoded reports whether a value has bytes that are not UTF-8, or the mark that stands for those.
+func (h *History) misencoded(v *value) bool {
+	data, _ := h.text(v)
+	return bytes.ContainsRune(data, utf8.RuneError)
+}
+
+// mayHaveBeenMixed looks for signs that a cell had some text with both kinds of line end: that an earlier
+// version did, or that lines were appended since an edit tool last wrote it.
+func (t *track) mayHaveBeenMixed(at int, data []byte) bool {
+	appended := 0
+	for ; at > 0; at-- {
+		c, s := &t.cells[at], t.links[at-1].step
+		if earlier, _ := t.text(c.fromBefore().value); lineEndsOf(earlier) == endsMixed {
+			return true
+		} else if c.exact != nil && c.certain || s != nil && (s.kind == toolStep || s.kind == setStep && s.sure) {
+			break
+		} else if s != nil && s.kind == appendStep {
+			appended += strings.Count(s.text, "\n") - strings.Count(s.text, "\r\n")
+		}
+	}
+	// The commoner style wins, so a text came out with LF only if at least half of its lines had it.
+	return appended > 0 && (lineEndsOf(data) == endsCRLF || 2*appended >= bytes.Count(data, []byte("\n")))
 }
 
 // shouldFit reports whether a step that gives nothing for a value contradicts it, and does not merely hide the other side.

@@ -185,7 +185,7 @@ func (t *track) date(events []event, values map[*Sighting]*value) (dated []event
 		case e.step != nil && e.step.act != nil && during(e.step.act, modified):
 			writer = e.step
 		case e.at <= modified:
-		case e.step != nil && (e.step.changed || e.step.sure && !e.step.byGit || e.step.kind == transferStep),
+		case e.step != nil && (e.step.changed || e.step.sure && !e.step.byGit || e.step.kind == transferStep || e.step.moved),
 			e.sighting != nil && !e.sighting.Vague && !values[e.sighting].same(t.present):
 			return t.withBirth(events), steady // it came here later, date and all
 		}

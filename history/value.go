@@ -14,7 +14,12 @@ type value struct {
 	detail func() File
 	// doubt, if set, says why the bytes may not be the file's, even if it held this text.
 	doubt string
+	// depth is how many others have to be rebuilt to read it, should none of them be at hand.
+	depth int
 }
+
+// maxDepth bounds that work, and its recursion. A value that would pass it keeps its bytes.
+const maxDepth = 64
 
 var (
 	absent = &value{}
@@ -78,17 +83,7 @@ func (h *History) text(v *value) ([]byte, bool) {
 	return data, err == nil
 }
 
-// build makes a value of the bytes that a function works out, or returns nil if it
-// fails. The bytes are not kept: the function is called again when they are needed.
-func (h *History) build(work func() ([]byte, bool)) *value {
-	data, ok := work()
-	if !ok {
-		return nil
-	}
-	return h.built(data, work)
-}
-
-// built is build for bytes that the function has worked out already.
+// built makes a value of some bytes, and does not keep them: work gives them again when they are needed.
 func (h *History) built(data []byte, work func() ([]byte, bool)) *value {
 	id := h.keep(data)
 	source := func(to io.Writer) error {
@@ -105,18 +100,25 @@ func (h *History) built(data []byte, work func() ([]byte, bool)) *value {
 	return &value{File: File{Kind: checkpoint.File, Content: Content{ID: id, Size: int64(len(data)), Source: source}}, source: InTranscript}
 }
 
-// derive builds a value from another's bytes, and passes on any doubt about those.
+// derive builds a value from another's bytes, and passes on any doubt about those. It returns nil if the change fails.
 func (h *History) derive(from *value, change func([]byte) ([]byte, bool)) *value {
-	derived := h.build(func() ([]byte, bool) {
+	work := func() ([]byte, bool) {
 		data, ok := h.text(from)
 		if !ok {
 			return nil, false
 		}
 		return change(data)
-	})
-	if derived != nil {
-		derived.doubt = from.doubt
 	}
+	data, ok := work()
+	if !ok {
+		return nil
+	}
+	depth := (from.depth + 1) % maxDepth
+	if depth == 0 {
+		work = func() ([]byte, bool) { return data, true }
+	}
+	derived := h.built(data, work)
+	derived.doubt, derived.depth = from.doubt, depth
 	return derived
 }
 

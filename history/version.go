@@ -139,8 +139,23 @@ var safety = []Source{InTranscript, OnDisk, InBackup, InFloor, InGit}
 
 // versions lists the path's whole contents, newest first.
 func (t *track) versions() []Version {
-	t.listing.Do(func() { t.listed = t.listVersions() })
+	t.listing.Do(func() {
+		t.listed = t.listVersions()
+		t.places = make(map[string]int, len(t.listed))
+		for i := range t.listed {
+			t.places[t.listed[i].ID] = i
+		}
+	})
 	return t.listed
+}
+
+// listedAs finds a content among the versions.
+func (t *track) listedAs(file File) (Version, bool) {
+	all := t.versions()
+	if at, ok := t.places[file.ID]; ok && all[at].Kind == file.Kind {
+		return all[at], true
+	}
+	return Version{}, false
 }
 
 func (t *track) listVersions() []Version {
@@ -173,8 +188,10 @@ func (t *track) listVersions() []Version {
 		c := &t.cells[i]
 		best := c.best()
 		at, cause := time.Time{}, Cause{}
-		if best != nil && !slices.ContainsFunc(all[max(len(all)-1, 0):], func(v Version) bool { return v.ID == best.ID }) {
-			at, cause = t.origin(i)
+		if best != nil && best.ID != "" {
+			if _, listed := places[best.ID]; !listed {
+				at, cause = t.origin(i)
+			}
 		}
 		add(best, c.exact != nil, at, cause)
 		if c.exact == nil && c.behind != nil {
@@ -220,11 +237,11 @@ func (t *track) origin(at int) (time.Time, Cause) {
 // Versions lists every known content of a path, newest first. Where only some lines of one are known, those are listed.
 func (h *History) Versions(name string) []Version {
 	t := h.track(name)
-	all := slices.Clone(t.versions())
+	all, added := slices.Clone(t.versions()), map[string]bool{}
 	for i := range t.cells {
 		for _, fragment := range t.fragments(i) {
-			if !slices.ContainsFunc(all, func(v Version) bool { return v.ID == fragment.ID }) {
-				all = append(all, fragment)
+			if _, listed := t.places[fragment.ID]; !listed && !added[fragment.ID] {
+				all, added[fragment.ID] = append(all, fragment), true
 			}
 		}
 	}
@@ -238,46 +255,39 @@ func (t *track) fragments(at int) (found []Version) {
 	if c.best().whole() {
 		return nil
 	}
-	add := func(cause Cause, read func() (shown, string)) {
-		var doubt string
-		v := t.build(func() ([]byte, bool) {
-			var s shown
-			s, doubt = read()
-			var text []string
-			for _, p := range s.parts {
-				text = append(text, p.text+"\n")
-			}
-			return []byte(strings.Join(text, "")), len(text) > 0
-		})
-		if v != nil {
-			found = append(found, Version{Path: t.path, File: v.File, Doubt: doubt, Fragment: true, Time: time.Unix(0, c.from), From: InTranscript, Cause: cause})
+	add := func(cause Cause, doubt string, read func() shown) {
+		s := read()
+		if len(s.parts) == 0 {
+			return
 		}
+		fragment := t.version(t.built(s.joined(), func() ([]byte, bool) { return read().joined(), true }))
+		fragment.Fragment, fragment.Doubt = true, cmp.Or(doubt, s.describe())
+		fragment.Time, fragment.Cause = time.Unix(0, c.from), cause
+		found = append(found, fragment)
 	}
 	if at > 0 && t.links[at-1].step != nil {
 		s := t.links[at-1].step
-		add(s.cause, func() (shown, string) { return s.wrote(), "only the lines that were written then are recorded" })
+		add(s.cause, "only the lines that were written then are recorded", s.wrote)
 	}
 	for _, each := range c.clues {
 		if slices.Contains([]clueKind{readClue, beforeClue, glimpseClue}, each.kind) {
-			add(Cause{}, func() (shown, string) {
-				s := each.read()
-				return s, s.describe()
-			})
+			add(Cause{}, "", each.read)
 		}
 	}
 	if at < len(t.links) && t.links[at].step != nil && t.links[at].step.hunks != nil {
-		add(Cause{}, func() (shown, string) {
-			s := shownByHunks(t.links[at].step.hunks())
-			return s, s.describe()
-		})
+		add(Cause{}, "", func() shown { return shownByHunks(t.links[at].step.hunks()) })
 	}
 	return found
 }
 
-func (s shown) describe() string {
-	if len(s.parts) == 0 {
-		return ""
+func (s shown) joined() (data []byte) {
+	for _, p := range s.parts {
+		data = append(append(data, p.text...), '\n')
 	}
+	return data
+}
+
+func (s shown) describe() string {
 	last := s.parts[len(s.parts)-1]
 	return fmt.Sprintf("only some lines, from %d to %d, are recorded", s.parts[0].first, last.first+strings.Count(last.text, "\n"))
 }

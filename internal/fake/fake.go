@@ -61,12 +61,14 @@ func quote(text string) string {
 	return string(quoted)
 }
 
+func timestamp() string { return time.Now().UTC().Format("2006-01-02T15:04:05.000Z") }
+
 func (s *Session) message(role, content, more string) {
 	time.Sleep(s.Pause)
 	s.records++
 	uuid := fmt.Sprintf(`"%08x-0000-4000-8000-000000000000"`, s.records)
 	fmt.Fprintf(s.out, `{"parentUuid":%s,"isSidechain":%t,"agentId":%q,"type":%q,"message":{"role":%q,"content":%s},"uuid":%s,"timestamp":%q,%s"cwd":%s,"sessionId":%q,"version":"2.1.358"}`+"\n",
-		s.parent, s.agent != "", s.agent, role, role, content, uuid, time.Now().UTC().Format("2006-01-02T15:04:05.000Z"), more, quote(s.Project), s.id)
+		s.parent, s.agent != "", s.agent, role, role, content, uuid, timestamp(), more, quote(s.Project), s.id)
 	s.parent = uuid
 	time.Sleep(s.Pause)
 }
@@ -95,7 +97,8 @@ func (s *Session) backUp(name string, version int) {
 		scratch.Write(s.t, filepath.Join(s.Home, ".claude", "file-history", s.id, file), string(data))
 		backup = quote(file)
 	}
-	s.entries[name] = fmt.Sprintf(`{"backupFileName":%s,"version":%d,"realParentDir":%s}`, backup, version, quote(filepath.Dir(filepath.Join(s.Project, name))))
+	s.entries[name] = fmt.Sprintf(`{"backupFileName":%s,"version":%d,"backupTime":%q,"realParentDir":%s}`,
+		backup, version, timestamp(), quote(filepath.Dir(filepath.Join(s.Project, name))))
 }
 
 func (s *Session) call(tool, input string, run func() (shown, result string)) {
