@@ -266,3 +266,20 @@ func TestVerdictsAgainstTrueHistories(t *testing.T) {
 	assert.GreaterOrEqual(t, 100*found, 85*named, "precision") // a file that may have changed is always listed
 	assert.Greater(t, certain, left/4)
 }
+
+func TestVerdictsAreUnknownWhereNothingCanBeAsked(t *testing.T) {
+	for name, spoil := range map[string]string{"git fails": "echo '[broken' > project/.git/config", "another machine": "rm -rf project"} {
+		s := newProject(t, "echo start > a.txt"+commitAll)
+		s.Prompt("go")
+		s.Bash("rm a.txt")
+		scratch.Shell(t, s.Home, spoil)
+		session := openFake(t, s)
+		timeline, _, err := session.Timeline(t.Context())
+		require.NoError(t, err)
+		prompt, err := session.Prompt("1")
+		require.NoError(t, err)
+		report, err := timeline.Report(prompt.ID)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"a.txt: unknown?, by Bash `rm a.txt`, in prompt 1"}, verdicts(session, report), name)
+	}
+}

@@ -20,6 +20,8 @@ type command struct {
 	repo    *repository
 	// branches is set if some of it may be skipped though it succeeds.
 	branches bool
+	// orphaned is set if it staged files, and some of the repository's Orphans date from it.
+	orphaned bool
 	// heads counts the reflog's entries that it made.
 	heads int
 	// printed and patched read its result, once.

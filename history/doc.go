@@ -8,9 +8,9 @@
 // [Version] is exact only if nothing unseen could have come between, or a later
 // sighting confirms it.
 //
-// Two things leave no trace, and are taken not to happen: a person changing a file and
-// changing it back between two sightings, and a file having mixed line ends before an
-// Edit, which gives them one style, if no version or recorded command shows that.
+// Two things leave no trace, and are taken not to happen. One is a pair of unrecorded
+// changes that cancel out between two sightings. The other is mixed line ends before an
+// Edit, which gives them one style, if no version or recorded command shows them.
 //
 // Every question is a query on the one [History], so no two answers can disagree:
 // [History.Versions], [History.At], [History.Losses] and [History.Between].

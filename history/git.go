@@ -119,6 +119,7 @@ func (r *replay) addGitSweep(c *command, change *shell.Change) {
 	s := r.addPatternSweep(c, change)
 	if change.Kind == shell.Preserve && change.In != shell.Stash && !c.Failed {
 		repo.stages = append(repo.stages, s)
+		c.orphaned = slices.ContainsFunc(repo.Orphans, func(orphan Copy) bool { return during(c.Act, orphan.At.UnixNano()) })
 	}
 }
 
@@ -140,10 +141,12 @@ func (repo *repository) stagedBefore(s sweep, name string) (sweep, bool) {
 func (repo *repository) takes(s sweep, name string) bool {
 	if !s.change.Path.Covers(name, true) {
 		return false
+	} else if s.change.Files&shell.Ignored != 0 {
+		return true
 	} else if repo.Committed(repo.headAt(s.End.UnixNano()-1), name).HasContent() {
 		return true
 	}
-	return s.change.Files&shell.Ignored != 0 || s.change.Files&shell.Untracked != 0 && !repo.Ignored(name)
+	return s.change.Files&shell.Untracked != 0 && !repo.Ignored(name)
 }
 
 // isOfClass reports whether a path was of one of the classes of file that a sweep is for.
@@ -203,7 +206,10 @@ func (r *replay) staged(repo *repository, s sweep, name string) []event {
 	if s.Failed || !repo.takes(s, name) {
 		return nil
 	}
-	events := []event{{clue: &clue{kind: stagedClue, act: s.Act}}}
+	var events []event
+	if s.orphaned {
+		events = []event{{clue: &clue{kind: stagedClue, act: s.Act}}}
+	}
 	end := s.End.UnixNano()
 	next := repo.headAt(end-1) + 1
 	until := r.Now.UnixNano()

@@ -101,7 +101,10 @@ func (p *player) useTool() {
 		word := p.wordIn(name)
 		p.change(name, word, word+"\n\t"+p.word())
 	case 3:
-		p.change(name, p.wordIn(name), "")
+		// Deleting the last line could take back an append, and no evidence shows two lost changes that cancel out.
+		if word, text := p.wordIn(name), asRecorded(p.files[name]); !strings.HasSuffix(text, "\n"+word+"\n") {
+			p.change(name, word, "")
+		}
 	case 4:
 		p.edit(name, history.Replacement{Old: p.wordIn(name), New: p.wordIn(name) + " " + p.word(), All: true})
 	case 5:

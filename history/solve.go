@@ -67,7 +67,7 @@ func (t *track) walk(start, direction int, careful bool) (end int, confirmed boo
 			w.narrow(func(g *guess) bool { return g.same(seen) || g.value == something && seen.HasContent() })
 			at := slices.IndexFunc(w.guesses, func(g *guess) bool { return g.same(seen) })
 			// A content that comes back may have been put back, and so does not settle a doubt about the way there.
-			if at >= 0 && (w.guesses[at].doubt == "" || direction == backwards || !t.heldBefore(end)) {
+			if at >= 0 && (w.guesses[at].doubt == "" || !t.heldBefore(max(start, end))) {
 				w.confirm(w.guesses[at])
 			}
 			break
