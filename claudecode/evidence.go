@@ -63,12 +63,12 @@ func (h Home) testifyFrom(ctx context.Context, session sessionFile, file *transc
 	subagents := subagentFiles(session)
 	all, failures := make([]*transcript.Activity, len(subagents)), make([]error, len(subagents))
 	parallel.Each(len(subagents), func(i int) { all[i], failures[i] = transcript.ReadActivity(ctx, subagents[i], nil) })
-	t.addActivity(main, main.Last)
+	t.addActivity(main, true, main.Last)
 	for i, activity := range all {
 		if failures[i] != nil {
 			t.warnings = append(t.warnings, "could not read a subagent: "+failures[i].Error())
 		} else {
-			t.addActivity(activity, main.Last)
+			t.addActivity(activity, false, main.Last)
 		}
 	}
 	t.addBackups(h.holding(session.Path).backups(session.ID), main, conversation.backupPaths(session.Path, main.Backups))
@@ -120,7 +120,7 @@ func (t *testimony) reach(start, end time.Time) int {
 }
 
 // addActivity takes one transcript's calls. last is when the session ended.
-func (t *testimony) addActivity(activity *transcript.Activity, last time.Time) {
+func (t *testimony) addActivity(activity *transcript.Activity, main bool, last time.Time) {
 	t.acts, t.calls = slices.Grow(t.acts, len(activity.Uses)), slices.Grow(t.calls, len(activity.Uses))
 	for i := range activity.Uses {
 		use := &activity.Uses[i]
@@ -134,7 +134,7 @@ func (t *testimony) addActivity(activity *transcript.Activity, last time.Time) {
 	}
 	for i := range activity.Statuses {
 		status := &activity.Statuses[i]
-		t.statuses = append(t.statuses, history.Status{Folder: t.folderOf(status.Cwd), At: status.At, Text: func() (string, bool) {
+		t.statuses = append(t.statuses, history.Status{Folder: t.folderOf(status.Cwd), At: status.At, Early: main, Text: func() (string, bool) {
 			text, cut, err := status.Text()
 			return text, !cut && err == nil
 		}})
