@@ -14,33 +14,35 @@ type Request = {
   answer?: string;
 };
 
-type Reply = { lines: string[]; question?: string; options: string[]; state: string };
-
-const SILENCE: Reply = { lines: [], options: [], state: "" };
+type Reply = { lines: string[]; question?: string; options: string[]; state: string; failed?: true };
 
 // The reply to the opening of the dialog that is open now, if one is.
 let opened: Promise<Reply> | undefined;
+let dialogShown = false;
 // Set while prewind is at work, since its own question is a dialog too.
 let working = false;
 
-// call never fails. If prewind does, the user is told, and Claude Code goes on without it.
-async function call($: EngineInterface, request: Request, timeoutMs: number): Promise<Reply | undefined> {
+// call never rejects. If prewind fails, the reply says so, and Claude Code goes on without it.
+async function call($: EngineInterface, request: Request, timeoutMs: number): Promise<Reply> {
   try {
     const stdin = JSON.stringify({ ...request, session: await $.session.id(), folder: await $.session.cwd() });
     const result = await $.process.run([PROGRAM, "mod"], { stdin, timeoutMs });
     if (result.exitCode !== 0) {
       throw new Error(result.stderr);
     }
-    const reply = JSON.parse(result.stdout) as Reply;
-    for (const line of reply.lines) {
-      $.ui.log(line);
-    }
-    return reply;
+    return JSON.parse(result.stdout) as Reply;
   } catch (error) {
-    const reason = String(error instanceof Error ? error.message : error).replace(/\s+/g, " ");
-    $.ui.log(`prewind did not run, so /rewind does only what it does by itself. Run prewind status. (${reason.trim()})`);
-    return undefined;
+    const reason = (error instanceof Error ? error.message : String(error)).replace(/\s+/g, " ").trim();
+    const line = `It did not run, so /rewind does only what it does by itself. Check with: prewind status (${reason})`;
+    return { lines: [line], options: [], state: "", failed: true };
   }
+}
+
+function show($: EngineInterface, reply: Reply): Reply {
+  for (const line of reply.lines) {
+    $.ui.log(line);
+  }
+  return reply;
 }
 
 // ask gives undefined if there is no question, and "" if the user dismisses it.
@@ -54,19 +56,15 @@ async function ask($: EngineInterface, reply: Reply): Promise<string | undefined
 // converse makes a request, and makes it again with the answer if the reply has a question.
 async function converse($: EngineInterface, request: Request): Promise<void> {
   working = true;
-  const answer = await ask($, (await call($, request, AFTER_MS)) ?? SILENCE);
+  const answer = await ask($, show($, await call($, request, AFTER_MS)));
   if (answer !== undefined) {
-    await call($, { ...request, answer }, AFTER_MS);
+    show($, await call($, { ...request, answer }, AFTER_MS));
   }
   working = false;
 }
 
-async function open($: EngineInterface): Promise<Reply> {
-  return (await call($, { event: "opened" }, BEFORE_MS)) ?? SILENCE;
-}
-
 async function close($: EngineInterface, saved: Promise<Reply>): Promise<void> {
-  const { state } = await saved;
+  const { state } = show($, await saved);
   if (state !== "") {
     await converse($, { event: "closed", state });
   }
@@ -84,7 +82,7 @@ async function chosenPrompt($: EngineInterface, e: SessionLoadInput): Promise<st
 export const register: Register = (on) => {
   on("session.start", async ($, e, next) => {
     await $.command.register({ name: "prewind", description: "Show what is lost or at risk in this session, and get it back" });
-    void call($, { event: "started" }, AFTER_MS);
+    void call($, { event: "started" }, AFTER_MS).then((reply) => show($, reply));
     return next(e);
   });
 
@@ -95,17 +93,21 @@ export const register: Register = (on) => {
 
   // The command can wait for the save. Esc Esc cannot, and shows only as a dialog that opens.
   on("command.run", { command: "rewind" }, async ($, e, next) => {
-    opened = open($);
+    opened = call($, { event: "opened" }, BEFORE_MS);
     await opened;
     return next(e);
   });
 
   on("session.state", ($, e, next) => {
     if (e.waitingFor === "dialog open" && !working) {
-      opened ??= open($);
-    } else if (e.status === "idle" && opened !== undefined) {
-      void close($, opened);
+      opened ??= call($, { event: "opened" }, BEFORE_MS);
+      dialogShown = true;
+    } else if (e.waitingFor === undefined && dialogShown) {
+      if (opened !== undefined) {
+        void close($, opened);
+      }
       opened = undefined;
+      dialogShown = false;
     }
     return next(e);
   });
@@ -119,12 +121,15 @@ export const register: Register = (on) => {
     opened = undefined;
     working = true;
     try {
-      const before = await call($, { event: "rewinding", prompt, state: (await saved)?.state }, BEFORE_MS);
+      const earlier = await saved;
+      const before = earlier?.failed ? earlier : await call($, { event: "rewinding", prompt, state: earlier?.state }, BEFORE_MS);
       // Once the conversation is back, the prompt fills the input box, and no question can be answered.
-      const answer = await ask($, before ?? SILENCE);
+      const answer = await ask($, before);
       const result = await next(e);
-      if (before !== undefined && result.skip === undefined) {
-        await call($, { event: "rewound", prompt, state: before.state, answer }, AFTER_MS);
+      // A line from before would have gone with the rest of the conversation.
+      show($, before);
+      if (!before.failed && result.skip === undefined) {
+        show($, await call($, { event: "rewound", prompt, state: before.state, answer }, AFTER_MS));
       }
       return result;
     } finally {
