@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -100,7 +99,7 @@ func TestLiveHandEditThenRewind(t *testing.T) {
 		f.play("rewind 1 code")
 		time.Sleep(settle)
 		require.Equal(t, "start\n", f.sh("cat a.txt"))
-		f.sh("prewind floor restore latest --yes")
+		f.sh("prewind undo --yes")
 		assert.Equal(t, "first\nmine\n", f.sh("cat a.txt"), edit)
 		require.NoError(t, f.Close())
 	}
@@ -128,8 +127,7 @@ func TestLiveFullRestore(t *testing.T) {
 		defer func() { require.NoError(t, f.Close()) }()
 		var sent []spectest.Tree
 		repository := rapid.IntRange(0, 4).Draw(t, "repository") < 4
-		// Git does not see a committed file become read-only, and nothing can be put
-		// into a read-only folder. The floor does not cover those modes.
+		// Nothing can be put into a read-only folder.
 		scenario.Steps = slices.DeleteFunc(scenario.Steps, func(step spec.Step) bool {
 			return len(step.Commands) > 0 && step.Commands[0].Verb == spec.Chmod && step.Commands[0].Mode&0o200 == 0
 		})
@@ -150,8 +148,8 @@ func TestLiveFullRestore(t *testing.T) {
 		for i, want := range sent {
 			output := f.sh(fmt.Sprintf("prewind restore %d . --yes", i+1))
 			require.Equal(t, want, f.projectFiles(), "prompt %d of\n%s\n%s", i+1, scenario, output)
-			if undo := regexp.MustCompile(`prewind floor restore \w+`).FindString(output); undo != "" {
-				f.sh(undo + " --yes")
+			if strings.Contains(output, "prewind undo") {
+				f.sh("prewind undo --yes")
 			}
 			require.Equal(t, end, f.projectFiles(), "undoing prompt %d of\n%s", i+1, scenario)
 			restores++

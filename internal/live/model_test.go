@@ -33,6 +33,7 @@ type toolInput struct {
 	Agent       string  `json:"subagent_type,omitempty"`
 	Background  *bool   `json:"run_in_background,omitzero"`
 	Skill       string  `json:"skill,omitempty"`
+	Name        string  `json:"name,omitempty"`
 }
 
 func newModel() *model {

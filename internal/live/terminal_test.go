@@ -20,33 +20,46 @@ import (
 
 var slow = flag.Bool("slow", false, "also wait for the retention sweep, which takes over ten minutes")
 
-// terminal is Claude Code in a tmux server of its own, with a model that only
-// ever says it is done.
+// terminal is Claude Code in a tmux server of its own. Its model makes the moves that
+// it is given, and ends its turn at a nil one, or when it has none.
 type terminal struct {
 	*testing.T
-	home string
-	env  []string
+	socket string
+	env    []string
+	moves  chan move
+}
+
+// prepareHome returns the project's folder, which Claude Code trusts.
+func prepareHome(t *testing.T, home, settings string) string {
+	project := filepath.Join(home, "project")
+	require.NoError(t, os.MkdirAll(project, 0o755))
+	scratch.Write(t, filepath.Join(home, ".claude", "settings.json"), settings)
+	scratch.Write(t, filepath.Join(home, ".claude.json"), fmt.Sprintf(
+		`{"hasCompletedOnboarding":true,"theme":"dark","customApiKeyResponses":{"approved":["placeholder"]},"projects":{%q:{"hasTrustDialogAccepted":true}}}`, project))
+	return project
 }
 
 func openTerminal(t *testing.T, home, settings string, flags ...string) terminal {
-	project, model := filepath.Join(home, "project"), newModel()
+	prepareHome(t, home, settings)
+	return startTerminal(t, home, flags...)
+}
+
+func startTerminal(t *testing.T, home string, flags ...string) terminal {
+	model := newModel()
 	t.Cleanup(model.Close)
+	term := terminal{t, filepath.Join(home, "tmux-"+newUUID()[:8]), environment(home, model.URL), make(chan move, 100)}
 	go func() {
 		for {
 			select {
 			case request := <-model.asked:
-				request <- nil
+				request <- term.nextCall()
 			case <-t.Context().Done():
 				return
 			}
 		}
 	}()
-	require.NoError(t, os.MkdirAll(project, 0o755))
-	scratch.Write(t, filepath.Join(home, ".claude", "settings.json"), settings)
-	scratch.Write(t, filepath.Join(home, ".claude.json"), fmt.Sprintf(
-		`{"hasCompletedOnboarding":true,"theme":"dark","customApiKeyResponses":{"approved":["placeholder"]},"projects":{%q:{"hasTrustDialogAccepted":true}}}`, project))
-	term := terminal{t, home, environment(home, model.URL)}
-	term.tmux("new-session", "-d", "-x", "120", "-y", "50", "-c", project, shellword.Quote(*claudePath)+" "+strings.Join(flags, " "))
+	term.tmux("new-session", "-d", "-x", "160", "-y", "70", "-c", filepath.Join(home, "project"), shellword.Quote(*claudePath)+" "+strings.Join(flags, " "))
+	term.tmux("set-option", "remain-on-exit", "on")
 	t.Cleanup(func() {
 		term.tmux("kill-server")
 		time.Sleep(2 * time.Second) // it writes to the home as it exits
@@ -56,8 +69,20 @@ func openTerminal(t *testing.T, home, settings string, flags ...string) terminal
 	return term
 }
 
+func (term terminal) nextCall() *toolCall {
+	for len(term.moves) > 0 {
+		next := <-term.moves
+		if next == nil {
+			break
+		} else if call := next(); call != nil {
+			return call
+		}
+	}
+	return nil
+}
+
 func (term terminal) tmux(arguments ...string) string {
-	command := exec.CommandContext(context.Background(), "tmux", append([]string{"-S", filepath.Join(term.home, "tmux")}, arguments...)...)
+	command := exec.CommandContext(context.Background(), "tmux", append([]string{"-S", term.socket}, arguments...)...)
 	command.Env = term.env
 	output, err := command.CombinedOutput()
 	require.NoError(term, err, "%s", output)
