@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf16"
 
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
@@ -102,19 +101,9 @@ func (f sessionFile) launchedIn(project string) string {
 	return f.Folder
 }
 
-// longestSlug is where Claude Code cuts a folder's name and adds a hash.
-const longestSlug = 200
+const longestSlug = transcript.LongestSlug
 
-func slug(folder string) string {
-	var name []byte
-	for _, unit := range utf16.Encode([]rune(folder)) {
-		if letter := unit | 0x20; (letter < 'a' || letter > 'z') && (unit < '0' || unit > '9') {
-			unit = '-'
-		}
-		name = append(name, byte(unit))
-	}
-	return string(name[:min(len(name), longestSlug)])
-}
+func slug(folder string) string { return transcript.Slug(folder) }
 
 // projectDirs are the folders that may hold the transcripts for a folder; with
 // no folder, all of them.

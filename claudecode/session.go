@@ -41,7 +41,7 @@ type Options struct {
 type Session struct {
 	ID     string
 	Path   string // of the transcript
-	Folder string // where Claude Code was launched, in the model's form of path
+	Folder string // where Claude Code was launched, or last moved to, in the model's form of path
 	// Process is Live or Resumed: the one whose checkpoints State has.
 	Process Process
 	State   checkpoint.State
@@ -174,7 +174,7 @@ func (l *loader) readCheckpoints() {
 			latest = c.Entries
 		}
 	}
-	l.Folder = pathname.From("", cmp.Or(launchFolder(l.tree, latest, l.Path), l.Folder))
+	l.Folder = pathname.From("", cmp.Or(l.tree.movedTo(), launchFolder(l.tree, latest, l.Path), l.Folder))
 	entries := newConverter(l.Folder)
 	for _, c := range all[:first] {
 		for _, delta := range c.deltas {

@@ -98,6 +98,16 @@ func (t *tree) last(end int, wanted func(transcript.Line) bool) int {
 	return end
 }
 
+// movedTo is the folder that the session last moved to, or empty. A restore takes every
+// relative key from there, those of earlier checkpoints too.
+func (t *tree) movedTo() string {
+	at := t.last(len(t.lines), func(l transcript.Line) bool { return l.Kind == transcript.Move })
+	if at < 0 {
+		return ""
+	}
+	return t.lines[at].Record.MovedTo
+}
+
 // branch is the prompts that resuming lines[:end] would find: those above the
 // last message, as far as the last compaction and then among what that kept.
 func (t *tree) branch(end int) []int {

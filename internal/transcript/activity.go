@@ -42,7 +42,8 @@ func (f *File) Activity(ctx context.Context, from int) (*Activity, error) {
 	return readActivity(ctx, f.Path, f.Lines[from].offset, nil)
 }
 
-// Use is one call of a tool that reads or may change files, with its result.
+// Use is one call of a tool that reads or may change files, with its result. The inline
+// commands of a skill are one use of the tool Skill, whether the model or the user asked for it.
 type Use struct {
 	// ID is the same in every transcript that repeats the call, as a fork does.
 	ID      Key

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -117,12 +118,26 @@ func (b *backupRuns) add(listings []listing) {
 			snapshot[changed.place] = b.runsOf(changed.entry)
 		}
 		for _, runs := range snapshot {
+			if b.isLeftBehind(runs) {
+				continue
+			}
 			// An update can precede its snapshot, so not all that is new in it is a first edit.
 			first := listed.update && len(runs.places) == 0 && runs.entry.Version <= 1
 			run := b.extend(runs, checkpoint)
 			run.First = run.First || first
 		}
 	}
+}
+
+// isLeftBehind reports whether an entry is from before a move, since when its key has named another file.
+// A checkpoint that repeats it says nothing of either.
+func (b *backupRuns) isLeftBehind(runs *entryRuns) bool {
+	return len(runs.places) > 0 && b.runs[runs.places[0]].MovedTo != b.movedTo && !isAbsolute(runs.entry.Key)
+}
+
+// isAbsolute judges a path of any system.
+func isAbsolute(key string) bool {
+	return strings.HasPrefix(key, "/") || strings.HasPrefix(key, `\`) || len(key) > 2 && key[1] == ':'
 }
 
 // mark returns the place of a listing's checkpoint, which it adds if it is new.

@@ -203,6 +203,8 @@ func classify(text []byte) Line {
 		return Line{Kind: Delta, ID: KeyOf(record.DeltaOf), Record: record}
 	case record.Type == "file-history-snapshot" || record.Type == "file-history-delta":
 		return Line{Kind: Lost}
+	case record.Type == "relocated" && record.MovedTo != "":
+		return Line{Kind: Move, Record: record}
 	case record.Type == "cost-state":
 		return Line{Kind: Exit}
 	case record.UUID == "" || !matters(record.Type):

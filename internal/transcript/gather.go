@@ -59,6 +59,8 @@ func (g *gatherer) add(o *outline, line Line) {
 	switch {
 	case line.Kind == Assistant || line.Kind == ToolResult:
 		g.addBlocks(o, line.span(), at, false)
+	case line.Kind == User && o.pasted && !o.byCall:
+		g.addTypedSkill(o, line, at)
 	case line.Kind == Snapshot:
 		g.listings.addSnapshot(o.snapshot)
 	case line.Kind == Delta:
@@ -73,6 +75,14 @@ func (g *gatherer) add(o *outline, line Line) {
 	case o.attachment.kind.is("session_context") && o.attachment.hasStatus:
 		g.statuses = append(g.statuses, Status{at, g.intern(o.cwd.bytes()), g.source, line.span()})
 	}
+}
+
+// addTypedSkill adds the inline commands of a skill that the user typed. No record has
+// their text, and the one with their output is written once they have run.
+func (g *gatherer) addTypedSkill(o *outline, line Line, at time.Time) {
+	call := Use{ID: line.ID, Tool: "Skill", Cwd: g.intern(o.cwd.bytes()), Agent: g.agentOf(o), Start: at, End: at}
+	call.source, call.result = g.source, line.span()
+	g.calls = append(g.calls, call)
 }
 
 // salvage takes what the start of a damaged record says of a call or a result.
@@ -117,7 +127,7 @@ func (g *gatherer) addOutcome(result outcome) {
 
 func touchesFiles(tool []byte) bool {
 	switch string(tool) {
-	case "Write", "Edit", "MultiEdit", "NotebookEdit", "Read", "Bash", "PowerShell", "Monitor", "ExitWorktree":
+	case "Write", "Edit", "MultiEdit", "NotebookEdit", "Read", "Bash", "PowerShell", "Monitor", "Skill", "ExitWorktree":
 		return true
 	}
 	return bytes.HasPrefix(tool, []byte("mcp__"))

@@ -14,6 +14,7 @@ const (
 	Snapshot
 	Delta
 	Exit // written as a process leaves the session
+	Move // the session went on in another folder
 	User // a user record that is no tool result, or a mid-turn message
 	Boundary
 	Assistant
@@ -43,7 +44,7 @@ func keyOf(uuid []byte) Key {
 
 // Line locates one record. It is all that is kept of most.
 type Line struct {
-	// Record is set for the kinds User, Boundary and Delta. A User's text is
+	// Record is set for the kinds User, Boundary, Delta and Move. A User's text is
 	// cut to its first MaxText bytes.
 	Record *Record
 	// ID is a message's uuid or a snapshot's prompt, and Parent a message's parent.
@@ -68,7 +69,7 @@ func matters(recordType string) bool {
 	switch recordType {
 	case "user", "assistant", "system", "attachment", "progress":
 		return true
-	case "cost-state", "file-history-snapshot", "file-history-delta":
+	case "cost-state", "file-history-snapshot", "file-history-delta", "relocated":
 		return true
 	}
 	return false

@@ -21,6 +21,7 @@ type Record struct {
 	Agent      string `json:"agentId"`
 	Timestamp  string `json:"timestamp"`
 	Cwd        string `json:"cwd"`
+	MovedTo    string `json:"relocatedCwd"`
 	Session    string `json:"sessionId"`
 	Version    string `json:"version"`
 	Entrypoint string `json:"entrypoint"`
@@ -28,6 +29,7 @@ type Record struct {
 	Message        Loose[Message]    `json:"message"`
 	PromptID       string            `json:"promptId"`
 	PermissionMode string            `json:"permissionMode"`
+	Source         string            `json:"promptSource"`
 	Meta           bool              `json:"isMeta"`
 	Summary        bool              `json:"isCompactSummary"`
 	Origin         Loose[Origin]     `json:"origin"`

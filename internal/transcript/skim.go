@@ -9,6 +9,8 @@ type outline struct {
 	timestamp, cwd, agent       quoted
 	relocated                   quoted // the folder that the session moved to
 	sidechain                   bool
+	// pasted is set if the text has a command's output in it, and byCall if a tool's call led to the record.
+	pasted, byCall bool
 
 	blocks     []blockOutline
 	result     resultOutline
@@ -77,6 +79,10 @@ func (s *skimmer) skim(text []byte) bool {
 			s.agent = c.quoted()
 		case "isSidechain":
 			s.sidechain = c.isTrue()
+		case "commandAuthors":
+			s.pasted = bytes.Contains(c.raw(), []byte(`"other"`))
+		case "sourceToolUseID":
+			s.byCall = true
 		case "message":
 			s.skimMessage(c)
 		case "toolUseResult":
