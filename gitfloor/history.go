@@ -59,9 +59,9 @@ func (w *witness) seeAll(ctx context.Context, states []State) {
 	for i := 0; i < len(states) && ctx.Err() == nil; i++ {
 		state := &states[i]
 		files, err := w.db.Find(state.tree, "files")
-		switch whole := state.Occasion == AtPrompt || state.Occasion == AtTurnEnd; {
+		switch {
 		case err != nil:
-		case whole:
+		case state.Occasion.IsWhole():
 			w.db.Compare(base, files.ID, true, func(path string, entry git.Entry) {
 				end(path)
 				if entry.ID != "" {

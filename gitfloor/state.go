@@ -25,15 +25,19 @@ type Occasion string
 
 // The occasions.
 const (
-	AtPrompt      Occasion = "prompt"
-	BeforeCommand Occasion = "command"
-	AtTurnEnd     Occasion = "turn-end"
-	BeforeEdit    Occasion = "edit"
-	OnFileChange  Occasion = "file-change"
-	BeforeRestore Occasion = "restore"
-	BeforeUndo    Occasion = "undo"
-	OnRequest     Occasion = "request"
+	AtPrompt       Occasion = "prompt"
+	BeforeCommand  Occasion = "command"
+	AtTurnEnd      Occasion = "turn-end"
+	AtSessionStart Occasion = "session-start"
+	BeforeEdit     Occasion = "edit"
+	OnFileChange   Occasion = "file-change"
+	BeforeRestore  Occasion = "restore"
+	BeforeUndo     Occasion = "undo"
+	OnRequest      Occasion = "request"
 )
+
+// IsWhole reports whether a state saved on the occasion has all of its project's uncommitted work, and nothing else.
+func (o Occasion) IsWhole() bool { return o == AtPrompt || o == AtTurnEnd || o == AtSessionStart }
 
 // Label says what a state belongs to.
 type Label struct {

@@ -13,14 +13,14 @@ type Event struct {
 
 // Events is the one list from which the settings and the plugin's hooks are written.
 var Events = []Event{
-	{Name: "PreToolUse", Matcher: "^(Bash|PowerShell|Monitor|ExitWorktree|Write|Edit|MultiEdit|NotebookEdit|mcp__.*)$"},
+	{Name: "PreToolUse", Matcher: "^(Bash|PowerShell|Monitor|Skill|ExitWorktree|Write|Edit|MultiEdit|NotebookEdit|mcp__.*)$"},
 	{Name: "UserPromptSubmit"},
 	{Name: "Stop"},
 	{Name: "PostToolUse", Matcher: "Write|Edit|MultiEdit|NotebookEdit"},
 	{Name: "SessionStart"},
 	{Name: "FileChanged", Since: "2.1.83", Covers: "hand edits between prompts"},
 	{Name: "CwdChanged", Since: "2.1.83", Covers: "hand edits after a change of folder"},
-	{Name: "StopFailure", Since: "2.1.83", Covers: "how a failed turn left the files"},
+	{Name: "StopFailure", Since: "2.1.78", Covers: "how a failed turn left the files"},
 	{Name: "Interrupt", Since: "2.1.358", Covers: "how an interrupted turn left the files"},
-	{Name: "PreSkillShellCommand", Since: "2.1.358", Covers: "what a skill's inline command destroys"},
+	{Name: "PreSkillShellCommand", Since: "2.1.358", Covers: "what a skill's inline command destroys outside the project"},
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
@@ -38,18 +40,22 @@ type Hook struct {
 }
 
 type payload struct {
-	Event   string `json:"hook_event_name"`
-	Session string `json:"session_id"`
-	Prompt  string `json:"prompt_id"`
-	Cwd     string `json:"cwd"`
-	Tool    string `json:"tool_name"`
-	Input   struct {
+	Event      string `json:"hook_event_name"`
+	Session    string `json:"session_id"`
+	Prompt     string `json:"prompt_id"`
+	Cwd        string `json:"cwd"`
+	Transcript string `json:"transcript_path"`
+	Tool       string `json:"tool_name"`
+	Input      struct {
 		// An MCP tool may have fields of these names with any shape.
 		Command  jsontext.Value `json:"command"`
 		Path     jsontext.Value `json:"file_path"`
 		Notebook jsontext.Value `json:"notebook_path"`
+		Action   jsontext.Value `json:"action"`
 	} `json:"tool_input"`
 	File string `json:"file_path"`
+	// Change is what happened to File.
+	Change jsontext.Value `json:"event"`
 }
 
 func text(value jsontext.Value) (text string, ok bool) {
@@ -95,7 +101,7 @@ func (h Hook) Handle(ctx context.Context, input io.Reader) Answer {
 	if p.Event == "" || !filepath.IsAbs(p.Cwd) {
 		return Failure(errors.New("the hook's input lacks hook_event_name or an absolute cwd"))
 	}
-	if p.Event == "PreToolUse" && !slices.Contains(editTools, p.Tool) {
+	if p.Event == "PreSkillShellCommand" || p.Event == "PreToolUse" && !slices.Contains(editTools, p.Tool) {
 		return h.guard(ctx, p)
 	}
 	return h.record(ctx, p)
@@ -104,9 +110,6 @@ func (h Hook) Handle(ctx context.Context, input io.Reader) Answer {
 func (p payload) label(occasion gitfloor.Occasion, project string) gitfloor.Label {
 	return gitfloor.Label{Occasion: occasion, Project: project, Session: p.Session, Prompt: p.Prompt}
 }
-
-// launched is the folder that Claude Code was started in.
-func (h Hook) launched(p payload) string { return pathname.From("", cmp.Or(h.Project, p.Cwd)) }
 
 var editTools = []string{"Write", "Edit", "MultiEdit", "NotebookEdit"}
 
@@ -119,15 +122,21 @@ func (h Hook) guard(ctx context.Context, p payload) Answer {
 	if h.Home != "" {
 		command.Home = pathname.From("", h.Home)
 	}
-	switch text, given := p.command(); {
+	label := p.label(gitfloor.BeforeCommand, h.base(p))
+	switch line, given := p.command(); {
 	case given && (p.Tool == "Bash" || p.Tool == "Monitor" || p.Tool == "PowerShell"):
-		command.Text, command.Foreign = text, p.Tool == "PowerShell" || pathname.Windows(command.Folder)
+		command.Text, command.Foreign = line, p.Tool == "PowerShell" || pathname.Windows(command.Folder)
 	case p.Tool == "Bash" || p.Tool == "PowerShell":
 		return Failure(errors.New("the hook's input has no command"))
-	case p.Tool != "ExitWorktree" && !strings.HasPrefix(p.Tool, "mcp__"):
+	case p.Tool == "ExitWorktree":
+		label.Note = p.Tool
+		if action, _ := text(p.Input.Action); action == "remove" {
+			command = removal(command)
+		}
+	case p.Tool != "Skill" && !strings.HasPrefix(p.Tool, "mcp__"):
 		return Answer{}
 	}
-	decision := h.Store.Guard(ctx, p.label(gitfloor.BeforeCommand, h.launched(p)), command, h.Mode)
+	decision := h.Store.Guard(ctx, label, command, h.Mode)
 	decide := func(verdict, reason string) Answer {
 		return Answer{Specific: &specific{Event: p.Event, Decision: verdict, Reason: reason}}
 	}
@@ -142,6 +151,18 @@ func (h Hook) guard(ctx context.Context, p payload) Answer {
 		_, _ = h.Store.PruneIfDue(ctx) // the one at the turn's end reports any trouble
 	}
 	return Answer{Message: h.warning(p, decision.Unsaved, command.Folder)}
+}
+
+// removal spells out that ExitWorktree deletes the worktree's branch, so that its commits are saved too.
+func removal(exit gitfloor.Command) gitfloor.Command {
+	worktree := git.Repo{Dir: gitfloor.Project(exit.Folder)}
+	if !worktree.IsLinked() || pathname.Windows(exit.Folder) {
+		return exit
+	}
+	// The tool's name is a program that is not known, for which all of the worktree is saved.
+	exit.Text += "; git branch -D " + shellword.Path("worktree-"+path.Base(worktree.Dir))
+	exit.Foreign = false
+	return exit
 }
 
 // warning tells of what could not be saved, once in a session.

@@ -18,8 +18,12 @@ const (
 
 // NoteRun records that Claude Code has just run a part in a project.
 func NoteRun(store gitfloor.Store, part Part, project string) {
+	notes, now := Hook{Store: store}.notes(), time.Now()
 	for _, about := range []string{"", project} {
-		_ = Hook{Store: store}.notes().WriteNote(noteName("ran-"+string(part), about), nil) // it is only for `prewind status`
+		// It is only for `prewind status`, and so may fail.
+		name := noteName("ran-"+string(part), about)
+		_, _ = notes.AppendNote(name, nil)
+		_ = os.Chtimes(notes.Path("notes", name), now, now)
 	}
 }
 
