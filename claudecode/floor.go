@@ -1,13 +1,13 @@
 package claudecode
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
-	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/pathname"
 )
 
@@ -47,33 +47,97 @@ func tieStates(states []gitfloor.State, testimonies []*testimony) map[int64]gitf
 	tied := map[int64]gitfloor.State{}
 	for _, t := range testimonies {
 		used := map[string]bool{} // a mid-turn message repeats its turn's id
+		previous := ""            // the id of the turn before
 		for i, prompt := range t.prompts {
 			own := byPrompt[prompt.HookID]
 			if prompt.HookID == "" || len(own) == 0 {
 				own = t.statesNear(i, byPrompt[""])
 			} else if used[prompt.HookID] {
-				continue
+				own = nil
+			}
+			start, ok := promptState(prompt, own)
+			if ok {
+				t.turns[i].Start = slices.MinFunc([]time.Time{t.turns[i].Start, start.Time}, time.Time.Compare)
+			} else {
+				start, ok = t.handedOver(i, byPrompt[previous])
+			}
+			if ok {
+				tied[t.turns[i].Start.UnixNano()] = start
+			}
+			if end, ok := endState(own, cmp.Or(start.Project, prompt.Cwd)); ok && end.Time.After(t.turns[i].End) {
+				t.turns[i].End = end.Time
+				tied[end.Time.UnixNano()] = end
+			}
+			if prompt.Kind != checkpoint.MidTurn && (prompt.HookID == "" || !used[prompt.HookID]) {
+				previous = prompt.HookID
 			}
 			used[prompt.HookID] = true
-			tieTurn(&t.turns[i], own, tied)
 		}
 	}
 	return tied
 }
 
-// tieTurn takes the first of a turn's states from its prompt, and the last from its end.
-func tieTurn(turn *history.Turn, own []gitfloor.State, tied map[int64]gitfloor.State) {
+// atOnce is how far apart two things may be that Claude Code does in one go.
+const atOnce = time.Second
+
+// promptState is the first of a turn's states from a prompt. A prompt that is typed ahead calls its
+// hook then, under the id of the turn that is running. So its own id may have only later prompts' states.
+func promptState(prompt sentPrompt, own []gitfloor.State) (gitfloor.State, bool) {
 	for _, state := range slices.Backward(own) {
 		if state.Occasion == gitfloor.AtPrompt {
-			turn.Start = slices.MinFunc([]time.Time{turn.Start, state.Time}, time.Time.Compare)
-			tied[turn.Start.UnixNano()] = state
-			break
+			return state, !prompt.Queued || state.Time.Sub(prompt.Time).Abs() <= atOnce
 		}
 	}
-	if len(own) > 0 && own[0].Occasion == gitfloor.AtTurnEnd && own[0].Time.After(turn.End) {
-		turn.End = own[0].Time
-		tied[turn.End.UnixNano()] = own[0]
+	return gitfloor.State{}, false
+}
+
+// endState is the last state from a turn's end. Of several projects, it is that of the nearest around a folder.
+func endState(own []gitfloor.State, folder string) (end gitfloor.State, ok bool) {
+	nearness := func(state gitfloor.State) int {
+		if !pathname.Within(state.Project, folder) {
+			return 0
+		}
+		return len(state.Project)
 	}
+	for _, state := range own {
+		if state.Occasion == gitfloor.AtTurnEnd && (!ok || nearness(state) > nearness(end)) {
+			end, ok = state, true
+		}
+	}
+	return end, ok
+}
+
+// handedOver finds the state for a prompt that was typed ahead: its turn began as the one before it ended.
+func (t *testimony) handedOver(prompt int, before []gitfloor.State) (gitfloor.State, bool) {
+	sent, wait := t.prompts[prompt], atOnce
+	if sent.Queued {
+		wait = 5 * time.Second // other hooks run in between, and a slow one may have changed files
+	}
+	if sent.Kind != checkpoint.Typed && sent.Kind != checkpoint.Command {
+		return gitfloor.State{}, false
+	}
+	var near []gitfloor.State
+	for _, state := range before {
+		// After an interrupt, the hook and the next turn start together.
+		if gap := sent.Time.Sub(state.Time); state.Session == t.ID && -atOnce <= gap && gap <= wait {
+			near = append(near, state)
+		}
+	}
+	end, ok := endState(near, sent.Cwd)
+	if !ok || t.actedBetween(end.Time, sent.Time) {
+		return gitfloor.State{}, false
+	}
+	return end, true
+}
+
+// actedBetween reports whether the session began anything between two times, in either order.
+func (t *testimony) actedBetween(a, b time.Time) bool {
+	for i := range t.acts {
+		if at := t.acts[i].Time; at.After(a) != at.After(b) {
+			return true
+		}
+	}
+	return false
 }
 
 // statesNear finds a prompt's state by its time. Before 2.1.196, a hook is not told the prompt's id.
@@ -85,6 +149,9 @@ func (t *testimony) statesNear(prompt int, states []gitfloor.State) (near []gitf
 		}
 	}
 	if len(near) != 1 || sent.Kind != checkpoint.Typed {
+		return nil
+	}
+	if prompt > 0 && near[0].Time.Before(t.turns[prompt-1].End) { // it was typed ahead
 		return nil
 	}
 	return near

@@ -16,6 +16,8 @@ type sentPrompt struct {
 	checkpoint.Prompt
 	HookID string // what hooks are given as prompt_id; empty in old versions
 	Cwd    string // the shell's folder, in the model's form
+	// Queued marks a prompt that was typed ahead, and waited for the turn before it to end.
+	Queued bool
 	// Answered is when the output of a `!` command was recorded, or zero.
 	Answered time.Time
 }
@@ -25,7 +27,7 @@ func (t *tree) sent() []sentPrompt {
 	prompts := make([]sentPrompt, len(t.prompts))
 	for i, prompt := range t.prompts {
 		record := t.lines[t.places[i]].Record
-		prompts[i] = sentPrompt{Prompt: prompt, HookID: record.PromptID}
+		prompts[i] = sentPrompt{Prompt: prompt, HookID: record.PromptID, Queued: record.Source == "queued"}
 		if prompt.Kind == checkpoint.Shell {
 			prompts[i].Answered = t.answered(t.places[i])
 		}
