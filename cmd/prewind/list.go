@@ -27,27 +27,45 @@ func (a *app) list() *cobra.Command {
 			return err
 		}
 		rows := restore.Menu(session.State)
+		withheld := withheldRows(session.State, rows)
 		if a.json {
-			return printJSON(listDocument(session, rows))
+			return printJSON(listDocument(session, rows, withheld))
 		}
 		a.printSession(session)
 		if !session.BackupsGone && session.State.Backups() == 0 {
 			a.out.Line(term.Faint, "It has no backups here.")
 		}
 		a.out.Blank()
-		a.printMenu(rows)
+		a.printRows(rows, withheld)
 		a.printDoubts(session.State.Doubts())
 		return nil
 	}
 	return command
 }
 
-// printMenu gives each reason for a missing code restore once, under the rows.
-func (a *app) printMenu(rows []restore.Row) {
+// withheldRows finds, by number, the prompts that are in the menu with a checkpoint, and yet have no code action there.
+func withheldRows(state checkpoint.State, rows []restore.Row) map[int]bool {
+	withheld := map[int]bool{}
+	for _, row := range rows {
+		if row.Shown && row.Rule == "" {
+			plan, err := restore.NewPlan(state, row.Prompt.ID)
+			withheld[row.Prompt.Number] = err == nil && !plan.Previewed()
+		}
+	}
+	return withheld
+}
+
+func (a *app) printMenu(rows []restore.Row) { a.printRows(rows, nil) }
+
+// printRows gives each reason for a missing code restore once, under the rows.
+func (a *app) printRows(rows []restore.Row, withheld map[int]bool) {
 	var table, notes [][]string
 	marks := map[string]string{}
 	for _, row := range rows {
 		label := row.Label()
+		if withheld[row.Prompt.Number] {
+			row.Rule, row.Reason = "menu.code-actions", "the menu has no code action, since its preview shows no change; `prewind restore` has no such limit"
+		}
 		if row.Reason != "" {
 			if marks[row.Reason] == "" {
 				marks[row.Reason] = "[" + strconv.Itoa(len(marks)+1) + "]"
@@ -96,6 +114,7 @@ type rowJSON struct {
 	promptJSON
 	InMenu     bool         `json:"in_menu"`
 	Restorable bool         `json:"restorable"`
+	Offered    bool         `json:"offered"`
 	Label      string       `json:"label"`
 	Changed    []string     `json:"changed"`
 	Rule       restore.Rule `json:"rule,omitempty"`
@@ -108,13 +127,18 @@ type listJSON struct {
 	Doubts  []string    `json:"doubts"`
 }
 
-func listDocument(session *claudecode.Session, rows []restore.Row) listJSON {
+func listDocument(session *claudecode.Session, rows []restore.Row, withheld map[int]bool) listJSON {
 	document := listJSON{Session: describeSession(session), Doubts: session.State.Doubts()}
 	for _, row := range rows {
 		for i, name := range row.Changed {
 			row.Changed[i] = pathname.Display(name)
 		}
-		document.Prompts = append(document.Prompts, rowJSON{describePrompt(row.Prompt), row.Shown, row.Rule == "", row.Label(), row.Changed, row.Rule, row.Reason})
+		restorable := row.Rule == ""
+		document.Prompts = append(document.Prompts, rowJSON{
+			promptJSON: describePrompt(row.Prompt), InMenu: row.Shown, Restorable: restorable,
+			Offered: row.Shown && restorable && !withheld[row.Prompt.Number],
+			Label:   row.Label(), Changed: row.Changed, Rule: row.Rule, Reason: row.Reason,
+		})
 	}
 	return document
 }

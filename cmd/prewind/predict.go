@@ -57,7 +57,7 @@ Nothing is changed.`,
 }
 
 func (a *app) printPrediction(ctx context.Context, session *claudecode.Session, plan restore.Plan, diffs map[string]string) error {
-	a.printPlan(plan, session.Folder)
+	a.printOffer(plan, offerOf(session.State, plan), session.Folder)
 	var destroyed []string
 	for _, file := range plan.Files {
 		if file.Destroys {
@@ -117,6 +117,7 @@ type planJSON struct {
 	Status         restore.Status `json:"status"`
 	Rule           restore.Rule   `json:"rule,omitempty"`
 	Reason         string         `json:"reason,omitempty"`
+	Offered        bool           `json:"offered"`
 	Message        string         `json:"message"`
 	Files          []fileJSON     `json:"files"`
 	PermissionMode string         `json:"permission_mode,omitempty"`
@@ -125,8 +126,13 @@ type planJSON struct {
 	Session        sessionJSON    `json:"session"`
 }
 
+// isOffered reports whether the /rewind menu has a code action that carries a plan out.
+func isOffered(state checkpoint.State, plan restore.Plan) bool {
+	return plan.Previewed() && slices.ContainsFunc(state.Conversation(), func(p checkpoint.Prompt) bool { return p.ID == plan.Prompt.ID })
+}
+
 func planDocument(session *claudecode.Session, plan restore.Plan, diffs map[string]string) planJSON {
-	document := planJSON{plan.Status, plan.Rule, plan.Reason, plan.Message(), nil, plan.PermissionMode, plan.Doubts, describePrompt(plan.Prompt), describeSession(session)}
+	document := planJSON{plan.Status, plan.Rule, plan.Reason, isOffered(session.State, plan), plan.Message(), nil, plan.PermissionMode, plan.Doubts, describePrompt(plan.Prompt), describeSession(session)}
 	for _, file := range plan.Files {
 		entry := fileJSON{Path: pathname.Display(file.Path), Action: file.Effect, Rule: file.Rule, Reason: file.Reason,
 			Destroys: file.Destroys, Previewed: file.Previewed, Diff: diffs[file.Path]}
