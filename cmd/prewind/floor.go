@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -13,7 +14,6 @@ import (
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
-	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 )
 
@@ -82,7 +82,7 @@ func (a *app) floor() *cobra.Command {
 		return command
 	}
 	add("save [PATH...]", "Save some paths, or all uncommitted work, now", "save notes.md", needs(0, -1), a.floorSave)
-	a.withJSON(add("list [FOLDER]", "List a project's saved states, newest first", "list", needs(0, 1), a.floorList))
+	a.withJSON(add("list [PATH]", "List a project's saved states, or those that hold a path, newest first", "list notes.md", needs(0, 1), a.floorList))
 	add("diff ID|latest [PATH...]", "Show what restoring a saved state would change", "diff latest", needs(1, -1), a.floorDiff)
 	a.withPlan(add("restore ID|latest [PATH...]", "Put saved files, staged versions and refs back", "restore latest --yes", needs(1, -1), a.floorRestore))
 	add("prune", "Delete the states that are past the limits of age and size", "prune", needs(0, 0), a.floorPrune)
@@ -121,71 +121,18 @@ func (a *app) floorSave(ctx context.Context, p place, arguments []string) error 
 	return err
 }
 
-type stateJSON struct {
-	ID   string    `json:"id"`
-	Time time.Time `json:"time"`
-	gitfloor.Label
-	Files int `json:"files"`
-}
-
-func (a *app) floorList(ctx context.Context, p place, arguments []string) error {
-	folder := append(p.absolute(arguments), p.folder)[0]
-	states, damaged, err := p.States(ctx, folder)
-	if err != nil {
-		return err
-	}
-	warnOfDamage(damaged)
-	var document struct {
-		Store  string      `json:"store"`
-		States []stateJSON `json:"states"`
-	}
-	rows := [][]string{{"ID", "SAVED", "HOLDS", "OCCASION"}}
-	for _, s := range states {
-		document.States = append(document.States, stateJSON{s.ID, s.Time, s.Label, s.Files()})
-		rows = append(rows, []string{s.ID, s.Time.Local().Format(time.DateTime), term.Count(s.Files(), "file"), occasionText(s)})
-	}
-	switch document.Store = p.GitDir(); {
-	case a.json:
-		return printJSON(document)
-	case len(states) == 0:
-		return a.printNoStates(ctx, p, folder)
-	default:
-		a.out.Table(term.Plain, rows)
-	}
-	return nil
-}
-
-// printNoStates points to the projects inside a folder that has no states of its own.
-func (a *app) printNoStates(ctx context.Context, p place, folder string) error {
-	projects, err := p.ProjectsInside(ctx, folder)
-	if err != nil {
-		return err
-	}
-	shown := pathname.Display(gitfloor.Project(folder))
-	if len(projects) == 0 {
-		a.out.Line(term.Plain, "Nothing is saved for %s. `prewind install` starts saving.", shown)
-		return nil
-	}
-	var rows [][]string
-	for _, project := range projects {
-		name := pathname.Relative(p.folder, project)
-		advice := "prewind floor list " + shellword.Path(name)
-		if !host.Exists(project) {
-			advice = "it is gone: prewind floor restore latest " + shellword.Path(name)
-		}
-		rows = append(rows, []string{name, advice})
-	}
-	a.section(term.Plain, shown+" has no states of its own, but these projects inside it have:", rows)
-	return nil
-}
-
 func occasionText(state gitfloor.State) string {
-	return map[gitfloor.Occasion]string{
-		gitfloor.AtPrompt: "at a prompt", gitfloor.AtTurnEnd: "at the end of a turn", gitfloor.OnRequest: strings.TrimSuffix("on request: "+state.Note, ": "),
-		gitfloor.BeforeCommand: "before `" + state.Note + "`", gitfloor.OnFileChange: "when " + state.Note + " changed",
-		gitfloor.BeforeRestore: "before restoring " + state.Note, gitfloor.BeforeUndo: "before undoing the restore of " + state.Note,
-		gitfloor.BeforeEdit: "before Claude edited " + state.Note,
-	}[state.Occasion]
+	return cmp.Or(map[gitfloor.Occasion]string{
+		gitfloor.AtSessionStart: "at the start of a session",
+		gitfloor.AtPrompt:       "at a prompt",
+		gitfloor.AtTurnEnd:      "at the end of a turn",
+		gitfloor.OnRequest:      strings.TrimSuffix("on request: "+state.Note, ": "),
+		gitfloor.BeforeCommand:  "before `" + state.Note + "`",
+		gitfloor.BeforeEdit:     "before Claude edited " + state.Note,
+		gitfloor.OnFileChange:   "when " + state.Note + " changed",
+		gitfloor.BeforeRestore:  "before restoring " + state.Note,
+		gitfloor.BeforeUndo:     "before undoing the restore of " + state.Note,
+	}[state.Occasion], string(state.Occasion))
 }
 
 func (a *app) printState(state gitfloor.State) {

@@ -159,7 +159,6 @@ func TestInstalledHooksSurviveAMissingProgram(t *testing.T) {
 	u := newUser(t)
 	u.sh("prewind install --scope project")
 	settings := scratch.Read(t, u.project+"/.claude/settings.json")
-	assert.Equal(t, scratch.Read(t, "../../plugin/hooks/hooks.json"), settings, "the plugin has the same hooks")
 	var parsed struct {
 		Hooks map[string][]struct {
 			Hooks []map[string]string `json:"hooks"`

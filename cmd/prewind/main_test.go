@@ -11,8 +11,10 @@ import (
 	"github.com/prewind/prewind/internal/recording"
 )
 
-// TestMain puts this program on the PATH as prewind.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"prewind": main}) }
+// TestMain puts this program on the PATH as prewind, and hides any real Claude Code behind a fake one.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"prewind": main, "claude": fakeClaude})
+}
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{

@@ -2,7 +2,6 @@ package install
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -19,7 +18,6 @@ import (
 	"github.com/prewind/prewind/internal/jsonfile"
 	"github.com/prewind/prewind/internal/oid"
 	"github.com/prewind/prewind/internal/pathname"
-	"github.com/prewind/prewind/internal/writer"
 	"github.com/prewind/prewind/plugin"
 )
 
@@ -32,6 +30,7 @@ const (
 // receipt marks a folder as prewind's, and tells its files from any that the user added or changed.
 type receipt struct {
 	Program string `json:"prewind"`
+	Scope   Scope  `json:"scope,omitempty"`
 	// Files has the digest of each, by its path in the folder.
 	Files map[string]string `json:"files"`
 }
@@ -44,6 +43,8 @@ func digest(text []byte) string {
 // modFolder is the place of the mod and the skill, and what was put there.
 type modFolder struct {
 	path string
+	// linked is set if the folder of skills is a link, whose target has to stay.
+	linked bool
 	receipt
 }
 
@@ -51,6 +52,7 @@ type modFolder struct {
 func openMod(folder string) modFolder {
 	folder = pathname.From("", folder)
 	m := modFolder{path: path.Join(resolve(path.Dir(folder)), path.Base(folder))}
+	m.linked = host.Lstat(path.Dir(folder)).Kind == checkpoint.Symlink
 	if host.Lstat(m.path).Kind != checkpoint.Folder || jsonfile.Read(host.Native(m.at(receiptName)), &m.receipt) != nil {
 		m.receipt = receipt{}
 	}
@@ -73,7 +75,7 @@ func (m modFolder) present(name string) string {
 	if host.BehindLink(m.at(name)) || host.Lstat(m.at(name)).Kind != checkpoint.File {
 		return ""
 	}
-	text, err := host.ReadFile(host.Native(m.at(name)), 16<<20)
+	text, err := host.ReadFile(host.Native(m.at(name)), maxFileSize)
 	if err != nil {
 		return ""
 	}
@@ -102,20 +104,38 @@ func (m modFolder) removals() map[string]history.File {
 	return wanted
 }
 
-// LayMod puts the mod and the skill in a folder, in place of any earlier ones, and
-// reports whether that changed anything. It never replaces what it did not write.
-func LayMod(folder, program string) (bool, error) {
-	m := openMod(folder)
-	if !m.ours() && !m.vacant() {
-		return false, fmt.Errorf("%s was not made by `prewind install`: move it away", pathname.Display(m.path))
-	}
-	wanted, laid := m.removals(), receipt{Program: program, Files: map[string]string{}}
+// modFiles are the mod's for a scope. One user's own are kept out of the project's commits.
+func modFiles(scope Scope, program string) map[string]string {
 	files := plugin.Files(program)
+	if scope == Local {
+		files[".gitignore"] = "*\n"
+	}
+	return files
+}
+
+// current reports whether the folder has all that would be laid now.
+func (m modFolder) current() bool {
+	for name, text := range modFiles(m.Scope, m.Program) {
+		if m.present(name) != digest([]byte(text)) {
+			return false
+		}
+	}
+	return true
+}
+
+// lay puts the mod and the skill in the folder, in place of any earlier ones, and
+// reports whether that changed anything. It never replaces what it did not write.
+func (m modFolder) lay(scope Scope, program string) (bool, error) {
+	if !m.ours() && !m.vacant() {
+		return false, fmt.Errorf("%s was not made by `prewind install`", pathname.Display(m.path))
+	}
+	wanted, laid := m.removals(), receipt{Program: program, Scope: scope, Files: map[string]string{}}
+	files := modFiles(scope, program)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		laid.Files[name] = digest([]byte(files[name]))
 		occupied := host.Lstat(m.at(name)).Kind != checkpoint.Absent
 		if occupied && !m.untouched(name) && m.present(name) != laid.Files[name] {
-			return false, fmt.Errorf("%s has changed since it was installed: move it away", pathname.Display(m.at(name)))
+			return false, fmt.Errorf("%s has changed since it was installed", pathname.Display(m.at(name)))
 		}
 		wanted[m.at(name)] = plainFile([]byte(files[name]))
 	}
@@ -127,15 +147,17 @@ func LayMod(folder, program string) (bool, error) {
 	return write(wanted)
 }
 
-// RemoveMod removes what LayMod and Claude Code wrote in a folder, and reports whether
+// remove takes out what lay and Claude Code wrote in the folder, and reports whether
 // there was any. The folder stays if the user has added or changed something in it.
-func RemoveMod(folder string) (bool, error) {
-	m := openMod(folder)
+func (m modFolder) remove() (bool, error) {
 	if !m.ours() {
 		return false, nil
 	}
 	wanted := m.removals()
 	wanted[m.path], wanted[m.at(receiptName)] = history.File{}, history.File{}
+	if skills := path.Dir(m.path); !m.linked {
+		wanted[skills] = history.File{}
+	}
 	if types := m.at(generated); !host.BehindLink(types) && host.Lstat(types).Kind == checkpoint.Folder {
 		removeAll(types, wanted)
 	}
@@ -151,21 +173,4 @@ func removeAll(name string, wanted map[string]history.File) {
 	for _, entry := range entries {
 		removeAll(path.Join(name, entry.Name), wanted)
 	}
-}
-
-func plainFile(text []byte) history.File {
-	return history.File{Kind: checkpoint.File, Content: history.Bytes(text)}
-}
-
-// write makes some paths as wanted, and reports whether any was not. A file keeps
-// its mode and owner, even under sudo.
-func write(wanted map[string]history.File) (changed bool, err error) {
-	changes, problems := writer.Prepare(wanted, slices.Collect(maps.Keys(wanted)))
-	if len(problems) == 0 && len(changes) > 0 {
-		problems, err = writer.Writer{}.Apply(context.Background(), changes)
-	}
-	if len(problems) > 0 {
-		return false, fmt.Errorf("%s: %s", pathname.Display(problems[0].Path), problems[0].Reason)
-	}
-	return err == nil && len(changes) > 0, err
 }

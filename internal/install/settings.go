@@ -2,150 +2,166 @@ package install
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/prewind/prewind/checkpoint"
-	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/hook"
-	"github.com/prewind/prewind/internal/host"
-	"github.com/prewind/prewind/internal/jsonfile"
-	"github.com/prewind/prewind/internal/pathname"
-	"github.com/prewind/prewind/internal/writer"
 )
 
-// fallback ends the command, so that a program that is missing or crashes tells
-// the user, and cannot block anything. It also marks the hooks as prewind's.
-const fallback = ` || echo "{\"systemMessage\":\"` + hook.Off + `: its hook did not run\"}"`
-
-// Install adds the hooks to a settings file, in place of any earlier ones. command
-// is the shell command that runs one. It reports whether the file changed.
-func Install(path, command string) (bool, error) {
-	return edit(path, func(hooks *object) error {
-		for _, event := range hook.Events {
-			type handler struct {
-				Type    string `json:"type"`
-				Command string `json:"command"`
-			}
-			group, err := json.Marshal(struct {
-				Matcher string    `json:"matcher,omitempty"`
-				Hooks   []handler `json:"hooks"`
-			}{event.Matcher, []handler{{"command", command + fallback}}})
-			if err != nil {
-				return err
-			}
-			if err := hooks.replaceOurs(event.Name, group); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+type handler struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
 }
 
-// Uninstall removes the hooks from a settings file, and reports whether it had any.
-func Uninstall(path string) (bool, error) {
-	return edit(path, func(hooks *object) error {
-		for _, event := range slices.Clone(*hooks) {
-			if err := hooks.replaceOurs(event.name, nil); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+// group is an element of an event's list in the settings.
+type group struct {
+	Matcher  string    `json:"matcher,omitempty"`
+	Handlers []handler `json:"hooks"`
 }
 
-func ours(value jsontext.Value) bool { return bytes.Contains(value, []byte(hook.Off)) }
-
-// replaceOurs takes prewind's handlers out of an event, and puts a group in the
-// place of the first.
-func (o *object) replaceOurs(event string, group jsontext.Value) error {
-	var groups, kept []jsontext.Value
-	if value := o.get(event); group == nil && !ours(value) {
-		return nil
-	} else if value != nil && json.Unmarshal(value, &groups) != nil {
-		return fmt.Errorf("hooks.%s is not a list", event)
+// SetHooks makes prewind's hooks in a settings file those for some events, and reports
+// whether the file changed. Every other byte stays, those of other hooks too.
+func SetHooks(path string, events []hook.Event, command Command) (bool, error) {
+	file, err := readSettings(path)
+	if err != nil {
+		return false, err
 	}
-	for _, existing := range groups {
-		fields, err := parseObject(existing)
-		var handlers []jsontext.Value
-		if !ours(existing) || err != nil || json.Unmarshal(fields.get("hooks"), &handlers) != nil {
-			kept = append(kept, existing)
+	text, err := withHooks(file.text, events, command)
+	if err != nil {
+		return false, fmt.Errorf("%s: %w: mend it", path, err)
+	}
+	if bytes.Equal(text, file.text) {
+		return false, nil
+	}
+	return true, file.replace(text)
+}
+
+// RemoveHooks takes prewind's hooks out of a settings file, and reports whether it had any.
+func RemoveHooks(path string) (bool, error) { return SetHooks(path, nil, Command{}) }
+
+// withHooks makes one small edit after another, until none is left to make.
+func withHooks(text []byte, events []hook.Event, command Command) ([]byte, error) {
+	for {
+		settings, err := top(text)
+		if err != nil {
+			return nil, err
+		}
+		edited, err := addNext(settings, events, command)
+		if err != nil {
+			return nil, err
+		}
+		if edited == nil {
+			edited = removeNext(settings, events)
+		}
+		if edited == nil {
+			return text, nil
+		}
+		text = edited
+	}
+}
+
+// placed is one of prewind's handlers, with all that is around it.
+type placed struct {
+	event, group, handler node
+	command               Command
+}
+
+// alone reports whether its group has no other handler.
+func (p placed) alone() bool { return len(p.group.get("hooks").children()) == 1 }
+
+// is reports whether it has a group to itself, under an event.
+func (p placed) is(event hook.Event) bool { return p.event.name == event.Name && p.alone() }
+
+// runs reports whether it is as it would be written now.
+func (p placed) runs(event hook.Event, command Command) bool {
+	return p.group.get("matcher").string() == event.Matcher && p.handler.get("command").string() == command.String()
+}
+
+// ourHandlers lists prewind's handlers in some settings, less those that a later member hides.
+func ourHandlers(settings node) (found []placed) {
+	hooks := settings.get("hooks")
+	for _, event := range hooks.children() {
+		if hooks.get(event.name).start != event.start {
 			continue
 		}
-		if handlers = slices.DeleteFunc(handlers, ours); len(handlers) > 0 {
-			fields.set("hooks", array(handlers))
-			kept = append(kept, fields.value())
-		}
-		if group != nil {
-			kept, group = append(kept, group), nil
+		for _, group := range event.children() {
+			for _, handler := range group.get("hooks").children() {
+				if command, ours := parseCommand(handler.get("command").string()); ours {
+					found = append(found, placed{event, group, handler, command})
+				}
+			}
 		}
 	}
-	if group != nil {
-		kept = append(kept, group)
+	return found
+}
+
+// addNext takes one step towards a handler for each event. It returns nil if all have theirs.
+func addNext(settings node, events []hook.Event, command Command) ([]byte, error) {
+	present := ourHandlers(settings)
+	for _, event := range events {
+		at := slices.IndexFunc(present, func(p placed) bool { return p.is(event) })
+		if at >= 0 && present[at].runs(event, command) {
+			continue
+		}
+		value, err := json.Marshal(group{event.Matcher, []handler{{"command", command.String()}}})
+		if err != nil {
+			return nil, fmt.Errorf("prewind's own path cannot be written as JSON (%w)", err)
+		}
+		if at >= 0 {
+			return present[at].group.replace(value), nil
+		}
+		return addGroup(settings, event.Name, value)
 	}
-	o.set(event, array(kept))
+	return nil, nil
+}
+
+// addGroup appends a group to an event's list, or else makes the next thing that is missing around it.
+func addGroup(settings node, event string, value jsontext.Value) ([]byte, error) {
+	switch hooks, list := settings.get("hooks"), settings.get("hooks", event); {
+	case !hooks.exists():
+		return settings.add("hooks", jsontext.Value("{}")), nil
+	case hooks.kind() == 'n':
+		return hooks.replace(jsontext.Value("{}")), nil
+	case hooks.kind() != '{':
+		return nil, errors.New("hooks is not an object")
+	case !list.exists():
+		return hooks.add(event, slices.Concat([]byte("["), value, []byte("]"))), nil
+	case list.kind() == 'n':
+		return list.replace(jsontext.Value("[]")), nil
+	case list.kind() != '[':
+		return nil, fmt.Errorf("hooks.%s is not a list", event)
+	default:
+		return list.add("", value), nil
+	}
+}
+
+// removeNext takes out one handler that no event needs. It returns nil if there is none.
+func removeNext(settings node, events []hook.Event) []byte {
+	events = slices.Clone(events)
+	for _, p := range ourHandlers(settings) {
+		at := slices.IndexFunc(events, p.is)
+		if at < 0 {
+			return p.remove(settings)
+		}
+		events = slices.Delete(events, at, at+1)
+	}
 	return nil
 }
 
-// edit changes the "hooks" of a settings file, and no byte outside them.
-func edit(path string, change func(hooks *object) error) (changed bool, err error) {
-	path = host.Native(resolve(pathname.From("", path)))
-	var check struct {
-		Hooks map[string]jsontext.Value `json:"hooks"`
+// remove takes the handler out, with whatever holds nothing else.
+func (p placed) remove(settings node) []byte {
+	switch hooks := settings.get("hooks"); {
+	case !p.alone():
+		return p.group.get("hooks").remove(p.handler)
+	case len(p.event.children()) > 1 || hooks.shadows(p.event):
+		return p.event.remove(p.group)
+	case len(hooks.children()) > 1 || settings.shadows(hooks):
+		return hooks.remove(p.event)
+	default:
+		return settings.remove(hooks)
 	}
-	text := []byte("{}\n")
-	if err := jsonfile.Read(path, &check); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return false, err
-	} else if saved, _ := os.ReadFile(path); len(bytes.TrimSpace(saved)) > 0 {
-		text = saved
-	}
-	mark := len(text) - len(bytes.TrimPrefix(text, []byte("\ufeff")))
-	settings, err := parseObject(text[mark:])
-	if err != nil {
-		return false, fmt.Errorf("%s: not a JSON object in UTF-8: save it as one", path)
-	}
-	hooks, _ := parseObject(settings.get("hooks")) // none, if it is missing or null
-	before := hooks.value()
-	if err := change(&hooks); err != nil {
-		return false, fmt.Errorf("%s: %w: mend it", path, err)
-	}
-	if bytes.Equal(before, hooks.value()) {
-		return false, nil
-	}
-	return true, replaceFile(path, slices.Concat(text[:mark], settings.splice(text[mark:], "hooks", hooks)))
-}
-
-// resolve follows a symlink, even one to a file that does not exist yet.
-func resolve(name string) string {
-	for range 40 {
-		name = host.Real(name)
-		target := host.Lstat(name).Target
-		if target == "" {
-			break
-		}
-		name = pathname.From(name+"/..", target)
-	}
-	return name
-}
-
-// replaceFile keeps the file's mode and owner, even under sudo.
-func replaceFile(path string, text []byte) error {
-	name := pathname.From("", path)
-	wanted := history.File{Kind: checkpoint.File, Content: history.Bytes(text)}
-	changes, problems := writer.Prepare(map[string]history.File{name: wanted}, []string{name})
-	var err error
-	if len(problems) == 0 {
-		problems, err = writer.Writer{}.Apply(context.Background(), changes)
-	}
-	if len(problems) > 0 {
-		return fmt.Errorf("%s: %s", pathname.Display(problems[0].Path), problems[0].Reason)
-	}
-	return err
 }
