@@ -137,7 +137,7 @@ type Sighting struct {
 	Detail func() File
 	// Follows is set if it was read through any link at the path.
 	Follows bool
-	// Vague is set if the path had the content at about that time, but perhaps not just then.
+	// Vague is set if the path had the content at about that time, but perhaps not just then, if a turn was under way.
 	Vague bool
 	// Then, if set, is what changed the file next, as far as the source knows.
 	Then *Cause

@@ -61,6 +61,7 @@ func newReplay(evidence *Evidence) *replay {
 		for ; seen < len(r.Sightings) && r.Sightings[seen].At.UnixNano() <= end; seen++ {
 			s := &r.Sightings[seen]
 			r.now = s.At.UnixNano()
+			s.Vague = s.Vague && r.busyAround(r.now)
 			r.add(r.resolve(s.Path, s.Follows), event{at: r.now, sighting: s})
 		}
 	}
@@ -213,6 +214,12 @@ func (r *replay) quiet(name string, from, to int64) bool {
 	}
 	at := sort.Search(len(r.busy), func(i int) bool { return r.busy[i].to >= to })
 	return at < len(r.busy) && r.busy[at].from <= from && to-from <= longestQuiet && r.blindBetween(name, from, to) == nil
+}
+
+// busyAround reports whether some turn was under way at a time, or in the moments that it takes to read a file after it.
+func (r *replay) busyAround(at int64) bool {
+	next := sort.Search(len(r.busy), func(i int) bool { return r.busy[i].to >= at })
+	return next < len(r.busy) && r.busy[next].from <= at+int64(time.Second)
 }
 
 // blindBetween is the last command that could have changed a path, unseen, between two times.
