@@ -103,7 +103,7 @@ func (d *disk) Open(name string) history.File {
 func regularFile(name string) history.File {
 	return history.File{Kind: checkpoint.File, Content: history.Content{Size: -1, Source: func(to io.Writer) error {
 		if stat, err := host.StatOf(name); err != nil || stat.Kind() != checkpoint.File {
-			return errors.New("Claude Code's backup of it is gone")
+			return errors.New("its backup is gone")
 		}
 		file, info, err := host.Open(host.Native(name))
 		if err != nil {

@@ -171,7 +171,7 @@ func TestAFolderOnAnotherMachineHasNoPresent(t *testing.T) {
 	assert.Equal(t, []string{"one\n"}, exactTexts(t, h, "a"))
 }
 
-func TestOddEvidenceIsHarmless(t *testing.T) {
+func TestOddEvidenceCausesNoPanic(*testing.T) {
 	d := newDay(tree{"a": "one\n"}).initGit()
 	d.prompt()
 	d.run("rm -rf d", nil)

@@ -174,15 +174,17 @@ func (p *player) runCommand() *history.Act {
 		return p.commit()
 	}
 	line, effect := p.command()
-	switch {
-	case strings.Contains(line, "\n"):
-	case p.oneIn(8):
+	if strings.Contains(line, "\n") {
+		return p.bash(line, effect)
+	}
+	switch rapid.IntRange(0, 9).Draw(p.t, "") {
+	case 6:
 		return p.bash(line+" || true", func() bool { effect(); return true })
-	case p.oneIn(8):
+	case 7:
 		return p.bash(line+" && false", func() bool { effect(); return false })
-	case p.oneIn(8):
+	case 8:
 		return p.bash("test -e missing && "+line, func() bool { return false })
-	case p.oneIn(8):
+	case 9:
 		return p.bash("if test -e missing; then "+line+"; fi", func() bool { return true })
 	}
 	return p.bash(line, effect)

@@ -141,7 +141,7 @@ func (w *walker) prove(g *guess, certain bool) {
 		if c.exact != nil && c.exact.same(g.value) && g.from != nil && w.cells[g.from.cell].exact != nil {
 			return
 		} else if c.exact == nil {
-			c.exact = g.value.proven()
+			c.exact = g.proven()
 		}
 	}
 }
