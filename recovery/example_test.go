@@ -17,7 +17,7 @@ import (
 func Example() {
 	ctx := context.Background()
 	home, folder := sampleSession() // for a real one, claudecode.DefaultHome() and the project's folder
-	defer os.RemoveAll(filepath.Dir(folder))
+	defer func() { check(os.RemoveAll(filepath.Dir(folder))) }()
 
 	past, err := home.History(ctx, folder, claudecode.Query{})
 	check(err)

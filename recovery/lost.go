@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"os"
 	"path"
 	"slices"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 )
@@ -70,9 +72,14 @@ func cameBackSince(past *claudecode.Past, loss history.Loss) bool {
 	if !now.HasContent() || isCommitted(past, now.Version) {
 		return false
 	}
-	return slices.ContainsFunc(past.Causes(loss.Path, loss.At, time.Time{}), func(c history.Cause) bool {
-		return c.Tool != history.Restore && !c.Guessed && c.Time.After(loss.At)
-	})
+	since := slices.DeleteFunc(past.Causes(loss.Path, loss.At, time.Time{}), func(c history.Cause) bool { return !c.Time.After(loss.At) })
+	if len(since) > 0 {
+		return slices.ContainsFunc(since, func(c history.Cause) bool { return c.Tool != history.Restore })
+	}
+	// If nothing saw it go, only its date shows that it came back.
+	turn, ok := past.Turn(loss.By.Session, loss.By.Prompt)
+	info, err := os.Lstat(host.Native(loss.Path))
+	return ok && err == nil && loss.By.By != history.Outside && info.ModTime().After(turn.End)
 }
 
 func isCommitted(past *claudecode.Past, v history.Version) bool {

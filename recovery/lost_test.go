@@ -108,6 +108,17 @@ func TestASecondRecoverKeepsWhatTheFirstPutBack(t *testing.T) {
 	assert.True(t, p.planRecover(t).Empty())
 }
 
+func TestASecondRecoverAfterADeletionByHand(t *testing.T) {
+	p := newProject(t, "true")
+	p.Prompt("work")
+	p.Write("a.txt", "first\n")
+	p.Write("a.txt", "second\n")
+	require.NoError(t, os.Remove(p.Project+"/a.txt"))
+	p.apply(t, p.planRecover(t))
+	assert.Equal(t, files{"a.txt": "second\n"}, tree(t, p.Project))
+	assert.True(t, p.planRecover(t).Empty())
+}
+
 func TestRecoverToAFolder(t *testing.T) {
 	p := lostTwice(t)
 	wish := recovery.Wish{To: p.Home + "/found"}

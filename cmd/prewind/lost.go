@@ -174,7 +174,7 @@ func (v lossView) printAdvice(a *app) {
 	command := v.command("recover")
 	switch {
 	case v.Ready > 0 && v.Ready == len(v.Files):
-		a.out.Line(term.Good, "`%s` puts back the %s. It shows its plan and asks first.", command, term.Count(v.Ready, "file"))
+		a.out.Line(term.Good, "`%s` puts it all back. It shows its plan and asks first.", command)
 	case v.Ready > 0:
 		a.out.Line(term.Good, "`%s` puts back %d of these %d. It shows its plan and asks first.", command, v.Ready, len(v.Files))
 	}
@@ -202,6 +202,9 @@ func (v lossView) heading(loss history.Loss) string {
 	}
 	if v.sessions > 1 && by.Prompt > 0 { // each session numbers its own
 		text += fmt.Sprintf(" of session %.8s", by.Session)
+	}
+	if by.By == history.Outside && by.Guessed { // that is only when it was first seen to be gone
+		return "by " + when(loss.At) + "  " + text
 	}
 	return when(loss.At) + "  " + text
 }
