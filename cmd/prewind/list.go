@@ -1,7 +1,9 @@
 package main
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,36 +38,46 @@ func (a *app) list() *cobra.Command {
 			a.out.Line(term.Faint, "It has no backups here.")
 		}
 		a.out.Blank()
-		a.printRows(rows, withheld)
+		a.printMenu(rows)
+		a.printWithheld(withheld)
 		a.printDoubts(session.State.Doubts())
 		return nil
 	}
 	return command
 }
 
-// withheldRows finds, by number, the prompts that are in the menu with a checkpoint, and yet have no code action there.
-func withheldRows(state checkpoint.State, rows []restore.Row) map[int]bool {
-	withheld := map[int]bool{}
+// withheldRows lists, by number, the prompts that are in the menu with a checkpoint, and yet have no code action there.
+func withheldRows(state checkpoint.State, rows []restore.Row) (withheld []int) {
 	for _, row := range rows {
-		if row.Shown && row.Rule == "" {
-			plan, err := restore.NewPlan(state, row.Prompt.ID)
-			withheld[row.Prompt.Number] = err == nil && !plan.Previewed()
+		if !row.Shown || row.Rule != "" {
+			continue
+		}
+		if plan, err := restore.NewPlan(state, row.Prompt.ID); err == nil && !plan.Previewed() {
+			withheld = append(withheld, row.Prompt.Number)
 		}
 	}
 	return withheld
 }
 
-func (a *app) printMenu(rows []restore.Row) { a.printRows(rows, nil) }
+func (a *app) printWithheld(numbers []int) {
+	if len(numbers) == 0 {
+		return
+	}
+	var names []string
+	for _, number := range numbers {
+		names = append(names, strconv.Itoa(number))
+	}
+	a.out.Blank()
+	a.out.Line(term.Warn, "The menu offers no code restore at %s, since its preview shows no change there (menu.code-actions).", strings.Join(names, ", "))
+	a.out.Line(term.Plain, "`prewind restore %d` also takes back what commands did.", numbers[0])
+}
 
-// printRows gives each reason for a missing code restore once, under the rows.
-func (a *app) printRows(rows []restore.Row, withheld map[int]bool) {
+// printMenu gives each reason for a missing code restore once, under the rows.
+func (a *app) printMenu(rows []restore.Row) {
 	var table, notes [][]string
 	marks := map[string]string{}
 	for _, row := range rows {
 		label := row.Label()
-		if withheld[row.Prompt.Number] {
-			row.Rule, row.Reason = "menu.code-actions", "the menu has no code action, since its preview shows no change; `prewind restore` has no such limit"
-		}
 		if row.Reason != "" {
 			if marks[row.Reason] == "" {
 				marks[row.Reason] = "[" + strconv.Itoa(len(marks)+1) + "]"
@@ -127,7 +139,7 @@ type listJSON struct {
 	Doubts  []string    `json:"doubts"`
 }
 
-func listDocument(session *claudecode.Session, rows []restore.Row, withheld map[int]bool) listJSON {
+func listDocument(session *claudecode.Session, rows []restore.Row, withheld []int) listJSON {
 	document := listJSON{Session: describeSession(session), Doubts: session.State.Doubts()}
 	for _, row := range rows {
 		for i, name := range row.Changed {
@@ -136,7 +148,7 @@ func listDocument(session *claudecode.Session, rows []restore.Row, withheld map[
 		restorable := row.Rule == ""
 		document.Prompts = append(document.Prompts, rowJSON{
 			promptJSON: describePrompt(row.Prompt), InMenu: row.Shown, Restorable: restorable,
-			Offered: row.Shown && restorable && !withheld[row.Prompt.Number],
+			Offered: row.Shown && restorable && !slices.Contains(withheld, row.Prompt.Number),
 			Label:   row.Label(), Changed: row.Changed, Rule: row.Rule, Reason: row.Reason,
 		})
 	}
