@@ -72,6 +72,7 @@ func (w *witness) seeAll(ctx context.Context, states []State) {
 			base, times = files.ID, append(times, state.Time)
 		case state.Occasion == BeforeRestore || state.Occasion == BeforeUndo:
 			w.db.Compare("", files.ID, false, func(path string, entry git.Entry) { w.see(state, path, entry) })
+			w.seeAbsences(state)
 		default:
 			w.db.Compare(base, files.ID, false, func(path string, entry git.Entry) { w.see(state, path, entry) })
 		}
@@ -101,6 +102,16 @@ func (w *witness) see(state *State, path string, entry git.Entry) {
 	}
 	seen.Detail = func() history.File { return w.shapeIn(state, state.follow(path)) }
 	w.sightings = append(w.sightings, seen)
+}
+
+// seeAbsences takes the paths at which a restore was about to make a file. Only the manifest has those.
+func (w *witness) seeAbsences(state *State) {
+	m, _ := w.load(*state) // then it shows none
+	for _, f := range m.Files {
+		if f.Mode == "" && f.After != "" {
+			w.sightings = append(w.sightings, history.Sighting{Path: string(f.Path), At: state.Time, Source: history.InFloor, Then: causeOf(state)})
+		}
+	}
 }
 
 func (o opened) unmeasured(blob string) history.Content {

@@ -49,7 +49,7 @@ func withHistory(t *testing.T) user {
 
 func TestTheManualsCommandsRun(t *testing.T) {
 	// A reader would answer the question that these ask.
-	const agreeing = `prewind() { case "$*" in *restore*|undo*) command prewind "$@" --yes;; *) command prewind "$@";; esac; }; `
+	const agreeing = `prewind() { case "$*" in *restore*|undo*|recover*) command prewind "$@" --yes;; *) command prewind "$@";; esac; }; `
 	for _, block := range blocks(t, "sh") {
 		if !strings.HasPrefix(block, "go ") {
 			t.Run(block[:20], func(t *testing.T) {
@@ -107,6 +107,9 @@ func TestTheExamplesRun(t *testing.T) {
 func TestTheReferenceHasEveryCommand(t *testing.T) {
 	reference := scratch.Read(t, checkout+"/docs/cli.md")
 	for _, command := range new(app).root().Commands() {
+		if command.Hidden {
+			continue
+		}
 		assert.NotEmpty(t, command.Example, command.Name())
 		for _, each := range append(command.Commands(), command) {
 			assert.Contains(t, reference, "`"+each.CommandPath())

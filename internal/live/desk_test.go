@@ -124,7 +124,8 @@ func (term terminal) say(text string, moves ...[]move) {
 
 func (term terminal) exit() {
 	term.enter("/exit")
-	term.expect("Pane is dead")
+	dead := func() bool { return term.tmux("display-message", "-p", "#{pane_dead}") == "1\n" }
+	require.Eventually(term, dead, patience, 100*time.Millisecond)
 }
 
 // rewind opens the menu by its command, and goes on as choose does.

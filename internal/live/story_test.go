@@ -63,6 +63,7 @@ func TestStorySlashCommandPutsTheLossBack(t *testing.T) {
 	term.say("tidy", bash("rm note*"))
 	term.enter("/prewind")
 	term.expect("1. Put back notes.txt")
+	time.Sleep(time.Second) // a question takes no keys at first
 	term.press("Enter")
 	term.expect("prewind undo")
 	d.expectFiles("notes.txt", "notes")

@@ -22,15 +22,17 @@ const id = "11111111-0000-4000-8000-000000000000"
 // desk is a session with the floor on. a.txt and b.txt are committed, and notes.txt is untracked.
 type desk struct {
 	*fake.Session
-	t      *testing.T
+	t      testing.TB
 	home   claudecode.Home
 	hookID string
 }
 
-func newDesk(t *testing.T) *desk {
+func newDesk(t *testing.T) *desk { return deskWith(t, "true") }
+
+func deskWith(t testing.TB, setup string) *desk {
 	dir := scratch.Isolate(t)
 	d := &desk{Session: fake.New(t, dir, id), t: t, home: claudecode.Home{Dir: dir + "/.claude", Floor: gitfloor.Store{Dir: dir + "/store"}}}
-	d.byHand("echo a0 > a.txt; seq 20 > b.txt; git init -qb main; git add -A; git commit -qm base; echo notes > notes.txt")
+	d.byHand(setup + "; echo a0 > a.txt; seq 20 > b.txt; git init -qb main; git add -A; git commit -qm base; echo notes > notes.txt")
 	d.turn("warm up", func() {})
 	return d
 }
@@ -58,9 +60,9 @@ func (d *desk) request(r mod.Request) mod.Reply {
 }
 
 // rewind goes back to a prompt in the conversation. restore is what Claude Code does to the files meanwhile.
-func (d *desk) rewind(prompt, restore string, answer func(mod.Reply) *string) string {
+func (d *desk) rewind(prompt string, restore func(), answer func(mod.Reply) *string) string {
 	before := d.request(mod.Request{Event: mod.Rewinding, Prompt: prompt, State: d.request(mod.Request{Event: mod.Opened}).State})
-	d.byHand(restore)
+	restore()
 	return strings.Join(d.request(mod.Request{Event: mod.Rewound, Prompt: prompt, State: before.State, Answer: answer(before)}).Lines, "\n")
 }
 
@@ -100,7 +102,7 @@ func TestTheRestGoesBackWithTheCodeAndOneUndoUndoesAll(t *testing.T) {
 	})
 	d.byHand("echo mine > mine.txt; echo mine >> a.txt")
 	before := d.tree()
-	line := d.rewind("2", "echo a0 > a.txt", d.noQuestion)
+	line := d.rewind("2", func() { d.byHand("echo a0 > a.txt") }, d.noQuestion)
 	assert.Equal(t, "a.txt=a0 b.txt=1,20 mine.txt=mine notes.txt=notes ", d.tree())
 	assert.Equal(t, "Also put back b.txt, notes.txt. Removed made.txt, which came later. "+
 		"It overwrote changes that were NOT Claude's in a.txt. To undo it all: prewind undo", line)
@@ -113,7 +115,7 @@ func TestNoFileChangesIfTheUserKeptTheCode(t *testing.T) {
 	d := newDesk(t)
 	d.turn("tidy", func() { d.Write("a.txt", "a1\n"); d.Bash("rm notes.txt") })
 	before := d.tree()
-	assert.Empty(t, d.rewind("2", "true", d.noQuestion))
+	assert.Empty(t, d.rewind("2", func() {}, d.noQuestion))
 	assert.Equal(t, before, d.tree())
 	d.expectNothingToUndo()
 }
@@ -122,7 +124,7 @@ func TestATurnOfCommandsAloneIsAskedAbout(t *testing.T) {
 	for answer, want := range map[int]string{1: "a.txt=a0 b.txt=1,20 notes.txt=notes ", 2: "a.txt=a0 b.txt=1,20 "} {
 		d := newDesk(t)
 		d.turn("tidy", func() { d.Bash("rm notes.txt") })
-		d.rewind("2", "true", option(answer))
+		d.rewind("2", func() {}, option(answer))
 		assert.Equal(t, want, d.tree())
 	}
 }
@@ -132,7 +134,7 @@ func TestTheUsersChangesStay(t *testing.T) {
 	d.byHand("echo 'sed -i.old s/^1$/one/ b.txt; rm b.txt.old' > fix.sh")
 	d.turn("tidy", func() { d.Bash("sh fix.sh"); d.Bash("echo x > made.txt") })
 	d.byHand("echo mine >> b.txt; echo mine > made.txt; rm a.txt")
-	line := d.rewind("2", "true", option(1))
+	line := d.rewind("2", func() {}, option(1))
 	assert.Equal(t, "b.txt=1,mine made.txt=mine notes.txt=notes ", d.tree())
 	assert.Contains(t, line, "NOT put back: made.txt")
 }
@@ -140,7 +142,7 @@ func TestTheUsersChangesStay(t *testing.T) {
 func TestWhatACommandDidBeforeTheFirstEditGoesBackToo(t *testing.T) {
 	d := newDesk(t)
 	d.turn("tidy", func() { d.Bash("echo shell >> a.txt"); d.Write("a.txt", "a1\n") })
-	d.rewind("2", "printf 'a0\nshell\n' > a.txt", d.noQuestion)
+	d.rewind("2", func() { d.byHand("printf 'a0\nshell\n' > a.txt") }, d.noQuestion)
 	assert.Equal(t, "a0\n", scratch.Read(t, d.Project+"/a.txt"))
 	d.undo()
 	assert.Equal(t, "a1\n", scratch.Read(t, d.Project+"/a.txt"))
@@ -150,7 +152,7 @@ func TestFilesThatCameWithAnotherBranchStay(t *testing.T) {
 	d := newDesk(t)
 	d.byHand("git checkout -qb other; echo other > b.txt; git commit -qam other; git checkout -q main; sleep 1")
 	d.turn("switch", func() { d.Bash("git checkout -q other"); d.Bash("rm notes.txt") })
-	d.rewind("2", "true", option(1))
+	d.rewind("2", func() {}, option(1))
 	assert.Equal(t, "a.txt=a0 b.txt=other notes.txt=notes ", d.tree())
 }
 
@@ -223,5 +225,16 @@ func TestARestoreLeavesARunningSessionsWorkUnlessItIsNamed(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, plan.Changes, 1)
 		assert.Equal(t, d.Project+want, plan.Changes[0].Path)
+	}
+}
+
+func TestARewindThatWasUndoneCanBeMadeAgain(t *testing.T) {
+	d := newDesk(t)
+	d.turn("tidy", func() { d.Write("a.txt", "a1\n"); d.Bash("rm notes.txt b.txt; echo x > made.txt") })
+	for range 3 {
+		line := d.rewind("2", func() { d.byHand("echo a0 > a.txt") }, d.noQuestion)
+		require.Equal(t, "a.txt=a0 b.txt=1,20 notes.txt=notes ", d.tree(), line)
+		d.undo()
+		require.Equal(t, "a.txt=a1 made.txt=x ", d.tree())
 	}
 }
