@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ type Query struct {
 	Match func(path string) bool
 	// Narrow spares searching the working tree for changed files, for a caller that has its own paths to ask about.
 	Narrow bool
+	// FromFloor takes the changed files from the floor's newest state, and spares searching the
+	// working tree and git's history. It is for times at which the floor saved a state.
+	FromFloor bool
 	// Look is shown the bytes of versions while they are at hand, from any goroutine. It may miss some.
 	Look func(id string, data []byte)
 	// Progress, if set, is told from any goroutine what share of the transcripts has been read.
@@ -189,7 +193,7 @@ func (g gatherer) gather(ctx context.Context) (*Past, error) {
 	if !present.elsewhere {
 		others.Go(func() { evidence.Repos = g.readRepos(ctx, []string{g.project}) })
 	}
-	if !present.elsewhere && !g.Narrow {
+	if !present.elsewhere && !g.Narrow && !g.FromFloor {
 		others.Go(func() { evidence.Changed, nested, scanFailure = g.Floor.Uncommitted(ctx, g.project, g.since()) })
 	}
 	testimonies := g.testimonies(ctx)
@@ -207,6 +211,10 @@ func (g gatherer) gather(ctx context.Context) (*Past, error) {
 		evidence.Saved = append(evidence.Saved, history.Saved{ID: state.ID, At: time.Unix(0, at), Files: files})
 	}
 	evidence.Sightings = g.Floor.Sightings(ctx, states)
+	isWhole := func(state gitfloor.State) bool { return state.Occasion.IsWhole() && state.Project == g.project }
+	if newest := slices.IndexFunc(states, isWhole); g.FromFloor && newest >= 0 {
+		evidence.Changed = slices.Collect(maps.Keys(g.Floor.Files(ctx, states[newest], nil)))
+	}
 	past.Warnings = g.join(&evidence, testimonies)
 	if !present.elsewhere {
 		evidence.Repos = append(evidence.Repos, g.readRepos(ctx, otherRepos(evidence, nested))...)
@@ -300,7 +308,7 @@ func (t *testimony) narrowTo(project string) bool {
 func (g gatherer) readRepos(ctx context.Context, folders []string) []history.Repo {
 	repos := make([]history.Repo, len(folders))
 	parallel.Each(len(folders), func(i int) {
-		repos[i] = gitsource.Read(ctx, folders[i], gitsource.Query{Since: g.since(), Paths: g.Paths, Match: g.Match})
+		repos[i] = gitsource.Read(ctx, folders[i], gitsource.Query{Since: g.since(), Paths: g.Paths, Match: g.Match, Only: g.FromFloor})
 	})
 	return slices.DeleteFunc(repos, func(r history.Repo) bool { return errors.Is(r.Failure, gitsource.ErrNoRepository) })
 }

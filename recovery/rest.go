@@ -1,12 +1,29 @@
 package recovery
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/history"
 )
+
+// OpenRewound is OpenTurn for PlanRest alone. The user is waiting, so where the floor has
+// saved the prompt and the end of the session's last turn, it looks no further.
+func OpenRewound(ctx context.Context, session *claudecode.Session, prompt checkpoint.Prompt) (Turn, error) {
+	turn, err := openTurn(ctx, session, prompt, claudecode.Query{FromFloor: true})
+	if err != nil {
+		return turn, err
+	}
+	last, _ := turn.Past.Turn(session.ID, len(session.State.Prompts()))
+	if turn.Past.SavedAt(turn.Start) == "" || turn.Past.SavedAt(last.End) == "" {
+		return OpenTurn(ctx, session, prompt)
+	}
+	return turn, nil
+}
 
 // PlanRest plans what a rewind to the turn's prompt leaves undone: taking back what the session's own shell
 // commands and subagents have changed since. The user's changes, and other sessions', stay. rewound

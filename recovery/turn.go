@@ -27,7 +27,11 @@ type Turn struct {
 
 // OpenTurn gathers the history around one of a session's prompts.
 func OpenTurn(ctx context.Context, session *claudecode.Session, prompt checkpoint.Prompt) (Turn, error) {
-	past, err := session.History(ctx, claudecode.Query{})
+	return openTurn(ctx, session, prompt, claudecode.Query{})
+}
+
+func openTurn(ctx context.Context, session *claudecode.Session, prompt checkpoint.Prompt, query claudecode.Query) (Turn, error) {
+	past, err := session.History(ctx, query)
 	if err != nil {
 		return Turn{}, err
 	} else if !host.IsFolder(past.Project()) {

@@ -47,7 +47,7 @@ func (c call) asked(ctx context.Context) (reply Reply, err error) {
 		reply.Options = append(reply.Options, o.label)
 	}
 	if len(offers) > 0 {
-		reply.Question, reply.Options = "What should prewind do? It saves what it replaces first", append(reply.Options, "Nothing")
+		reply.Question, reply.Options = "prewind saves what it replaces first. What should it do?", append(reply.Options, "Nothing")
 	}
 	return reply, nil
 }

@@ -73,7 +73,7 @@ func (c call) rewinding(ctx context.Context) (Reply, error) {
 	} else if actions, _ := restore.Actions(session.State, prompt.ID); slices.Contains(actions, restore.Code) {
 		return reply, nil
 	}
-	turn, err := recovery.OpenTurn(ctx, session, prompt)
+	turn, err := recovery.OpenRewound(ctx, session, prompt)
 	if err != nil {
 		return reply, err
 	}
@@ -118,7 +118,7 @@ func (c call) rewound(ctx context.Context) (Reply, error) {
 	} else if !c.answered(putBack) && !restoredTo(session, prompt) {
 		return Reply{}, nil // something else has changed the files meanwhile
 	}
-	turn, err := recovery.OpenTurn(ctx, session, prompt)
+	turn, err := recovery.OpenRewound(ctx, session, prompt)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -156,26 +156,28 @@ func (c call) closed(ctx context.Context) (Reply, error) {
 		return Reply{}, nil // it was no rewind, and the state keeps what was replaced
 	}
 	slices.Reverse(fitting)
-	turn, err := recovery.OpenTurn(ctx, session, fitting[0])
+	turn, err := recovery.OpenRewound(ctx, session, fitting[len(fitting)-1])
 	if err != nil {
 		return Reply{}, err
 	}
-	planFor := func(prompt checkpoint.Prompt) recovery.Plan {
-		turn.Turn, _ = turn.Past.Turn(session.ID, prompt.Number)
-		return turn.PlanRest(changedFiles(r.back))
+	turnOf := func(prompt checkpoint.Prompt) recovery.Turn {
+		other := turn
+		other.Turn, _ = turn.Past.Turn(session.ID, prompt.Number)
+		return other
 	}
 	if c.Answer != nil {
 		chosen := slices.IndexFunc(fitting, func(p checkpoint.Prompt) bool { return c.answered(label(p)) || c.answered(strconv.Itoa(p.Number)) })
 		if chosen < 0 {
-			return c.finish(ctx, r, turn, recovery.Plan{})
+			return c.finish(ctx, r, turnOf(fitting[0]), recovery.Plan{})
 		}
 		fitting = fitting[chosen : chosen+1]
 	}
-	earliest, latest := planFor(fitting[len(fitting)-1]), planFor(fitting[0])
+	rewound := changedFiles(r.back)
+	earliest, latest := turnOf(fitting[len(fitting)-1]).PlanRest(rewound), turnOf(fitting[0]).PlanRest(rewound)
 	if slices.EqualFunc(earliest.Changes, latest.Changes, func(a, b history.Change) bool { return a.Path == b.Path && a.To.SameContent(b.To) }) {
-		return c.finish(ctx, r, turn, latest)
+		return c.finish(ctx, r, turnOf(fitting[0]), latest)
 	}
-	reply := Reply{State: c.State, Question: "To put back what commands and subagents changed too: which prompt did you go back to? Any other one can be typed by its number in `prewind list`"}
+	reply := Reply{State: c.State, Question: "To put back what commands and subagents changed too: which prompt did you go back to (or type its number)?"}
 	for _, prompt := range fitting[:min(len(fitting), 3)] {
 		reply.Options = append(reply.Options, label(prompt))
 	}
