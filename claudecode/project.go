@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/prewind/prewind/gitfloor"
@@ -38,6 +39,9 @@ type sessionFile struct {
 	// Outer marks a session that was launched above the project, or in the home.
 	// Only some of its work, if any, is the project's.
 	Outer bool
+
+	// beside, if set, gives the subagents in its folder by their session. The sessions of a folder share it.
+	beside func() map[string][]string
 }
 
 func (f sessionFile) ends() transcript.Ends { return transcript.Ends{Path: f.Path, Size: f.Size} }
@@ -74,12 +78,13 @@ func transcripts(dir, prefix string) ([]sessionFile, error) {
 		return nil, nil
 	}
 	var found []sessionFile
+	beside := sync.OnceValue(func() map[string][]string { return subagentsIn(dir) })
 	for _, entry := range entries {
 		name, ok := strings.CutSuffix(entry.Name(), ".jsonl")
 		if !ok || !strings.HasPrefix(name, prefix) || isSubagent(entry.Name()) {
 			continue
 		}
-		file := sessionFile{Path: filepath.Join(dir, entry.Name())}
+		file := sessionFile{Path: filepath.Join(dir, entry.Name()), beside: beside}
 		file.ID, _, file.Orphaned = strings.Cut(name, ".orphaned-")
 		if info, err := os.Stat(file.Path); err == nil && info.Mode().IsRegular() {
 			file.Modified, file.Size = info.ModTime(), info.Size()

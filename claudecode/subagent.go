@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
@@ -23,7 +22,10 @@ func subagentFiles(session sessionFile) []string {
 		return nil
 	}
 	dir := filepath.Dir(session.Path)
-	paths := subagentsBeside(dir, session.ID)
+	if session.beside == nil {
+		session.beside = func() map[string][]string { return subagentsIn(dir) }
+	}
+	paths := slices.Clone(session.beside()[session.ID])
 	dirs := []string{dir}
 	if session.MovedTo != "" { // some may have stayed behind
 		dirs = append(dirs, filepath.Join(filepath.Dir(dir), slug(pathname.Display(session.Folder))))
@@ -40,16 +42,18 @@ func subagentFiles(session sessionFile) []string {
 	return paths
 }
 
-// subagentsBeside finds a session's subagents where old versions keep those of
-// every session: beside the transcripts.
-func subagentsBeside(dir, session string) (paths []string) {
-	for _, name := range namesIn(dir) {
-		if path := filepath.Join(dir, name); isSubagent(name) && ownerOf(path) == session {
-			paths = append(paths, path)
+// subagentsIn lists, by session, the subagents that old versions keep beside the transcripts.
+func subagentsIn(dir string) map[string][]string {
+	bySession := map[string][]string{}
+	names := slices.DeleteFunc(namesIn(dir), func(name string) bool { return !isSubagent(name) })
+	slices.Sort(names)
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		if records, _ := transcript.Opening(path, func(*transcript.Record) bool { return true }); len(records) > 0 {
+			bySession[records[0].Session] = append(bySession[records[0].Session], path)
 		}
 	}
-	slices.Sort(paths)
-	return paths
+	return bySession
 }
 
 // namesIn is in no order, and empty for a folder that cannot be read.
@@ -61,20 +65,4 @@ func namesIn(dir string) []string {
 	defer folder.Close()
 	names, _ := folder.Readdirnames(0)
 	return names
-}
-
-// owners has the session of each subagent's transcript that was asked about. It
-// never changes, and every session in a folder asks about all of them.
-var owners sync.Map
-
-func ownerOf(subagent string) string {
-	if owner, ok := owners.Load(subagent); ok {
-		return owner.(string)
-	}
-	records, _ := transcript.Opening(subagent, func(*transcript.Record) bool { return true })
-	if len(records) == 0 {
-		return ""
-	}
-	owners.Store(subagent, records[0].Session)
-	return records[0].Session
 }

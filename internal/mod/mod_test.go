@@ -37,7 +37,9 @@ func deskWith(t testing.TB, setup string) *desk {
 	return d
 }
 
-func (d *desk) byHand(command string) string { return scratch.Shell(d.t, d.Project, "sleep 0.02; "+command) }
+func (d *desk) byHand(command string) string {
+	return scratch.Shell(d.t, d.Project, "sleep 0.02; "+command)
+}
 
 func (d *desk) save(occasion gitfloor.Occasion) {
 	_, err := d.home.Floor.Save(d.t.Context(), gitfloor.Label{Occasion: occasion, Project: d.Project, Session: id, Prompt: d.hookID})

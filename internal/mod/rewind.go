@@ -67,10 +67,9 @@ func (c call) rewinding(ctx context.Context) (Reply, error) {
 	} else if earlier, err := c.home.Floor.Find(ctx, c.folder, c.State); c.State != "" && err == nil {
 		_ = c.home.Floor.Drop(ctx, earlier) // else it grows old like any other
 	}
-	prompt, err := session.Prompt(c.Prompt)
-	if err != nil {
-		return reply, nil // what was chosen is no prompt of the transcript, so there is nothing more to do
-	} else if actions, _ := restore.Actions(session.State, prompt.ID); slices.Contains(actions, restore.Code) {
+	// What was chosen may be no prompt of the transcript, and then has no actions.
+	prompt, _ := session.Prompt(c.Prompt)
+	if actions, _ := restore.Actions(session.State, prompt.ID); prompt.ID == "" || slices.Contains(actions, restore.Code) {
 		return reply, nil
 	}
 	turn, err := recovery.OpenRewound(ctx, session, prompt)
