@@ -95,7 +95,8 @@ func (a *app) status() *cobra.Command {
 // status is the document, and what it is gathered from.
 type status struct {
 	statusJSON
-	place
+	floor    gitfloor.Store
+	folder   string
 	project  string
 	lastSave gitfloor.State
 }
@@ -108,8 +109,8 @@ func findStatus(ctx context.Context, version string) (*status, error) {
 	if setup.Releases, err = install.FindReleases(ctx, setup.Home.Dir, version); err != nil {
 		return nil, err
 	}
-	s := &status{project: gitfloor.Project(setup.Folder)}
-	if s.place, err = findPlace(); err != nil {
+	s := &status{folder: setup.Folder, project: gitfloor.Project(setup.Folder)}
+	if s.floor, err = gitfloor.DefaultStore(); err != nil {
 		return nil, err
 	}
 	report := setup.Inspect()
@@ -129,23 +130,23 @@ func (s *status) problem(fix, format string, arguments ...any) {
 }
 
 func (s *status) lastRun(part hook.Part) lastRunJSON {
-	return lastRunJSON{hook.LastRun(s.place.Store, part, s.project), hook.LastRun(s.place.Store, part, "")}
+	return lastRunJSON{hook.LastRun(s.floor, part, s.project), hook.LastRun(s.floor, part, "")}
 }
 
 func (s *status) addStore(ctx context.Context) {
 	const mostLarge = 5
-	all, damaged, err := s.place.States(ctx, "")
+	all, damaged, err := s.floor.States(ctx, "")
 	if err != nil {
 		s.problem("Make it yours to read and write, or set PREWIND_FLOOR to another folder.", "The store cannot be read: %v.", err)
 	}
-	store := storeJSON{Path: s.Dir, Bytes: s.Size(), Limit: s.Limits.StoreBytes, States: len(all), Damaged: damaged}
-	large := s.LargeFiles(all)
+	store := storeJSON{Path: s.floor.Dir, Bytes: s.floor.Size(), Limit: s.floor.Limits.StoreBytes, States: len(all), Damaged: damaged}
+	large := s.floor.LargeFiles(all)
 	for _, file := range large[:min(len(large), mostLarge)] {
 		store.Largest = append(store.Largest, largeFileJSON{pathname.Display(file.Path), file.Versions, file.Bytes})
 	}
-	s.statusJSON.Store = store
+	s.Store = store
 	if own := gitfloor.OfProject(all, s.folder); len(own) > 0 {
-		s.statusJSON.States, s.lastSave, s.LastSave = len(own), own[0], new(describeState(own[0]))
+		s.States, s.lastSave, s.LastSave = len(own), own[0], new(describeState(own[0]))
 	}
 	if len(damaged) > 0 {
 		s.problem("prewind floor prune", "The store has %s. That costs no other state.", term.Count(len(damaged), "damaged state"))
@@ -161,7 +162,7 @@ func (s *status) addOmissions(ctx context.Context) {
 		s.problem("Start Claude Code in a project's folder.",
 			"%s is no project. Only what commands name and tools edit is saved here.", s.Project)
 	}
-	omissions, _ := s.Omissions(ctx, s.folder) // it fails only if it is cancelled
+	omissions, _ := s.floor.Omissions(ctx, s.folder) // it fails only if it is cancelled
 	var unsaved []string
 	for _, o := range omissions {
 		entry := omissionJSON{pathname.Display(o.Path), o.Reason, o.Files}
@@ -229,7 +230,7 @@ func (a *app) printStatus(s *status) {
 	default:
 		a.out.Line(term.Good, "The floor is on in %s.", s.Project)
 	}
-	store := s.statusJSON.Store
+	store := s.Store
 	a.out.Blank()
 	a.out.Table(term.Plain, [][]string{
 		{"Claude Code", s.releasesText()},
@@ -323,7 +324,7 @@ func (s *status) lastSaveText() string {
 		return "none for this project"
 	}
 	return fmt.Sprintf("%s %s: %s, as %s (%s here)", moment(s.lastSave.Time), occasionText(s.lastSave),
-		term.Count(s.lastSave.Files(), "file"), s.lastSave.ID, term.Count(s.statusJSON.States, "state"))
+		term.Count(s.lastSave.Files(), "file"), s.lastSave.ID, term.Count(s.States, "state"))
 }
 
 func (s *status) backupsText() string {
