@@ -166,10 +166,10 @@ func FuzzParse(f *testing.F) {
 // TestPurePackages holds the model to touching no file, clock, environment or
 // random source.
 func TestPurePackages(t *testing.T) {
-	allowed := regexp.MustCompile(`^(bytes|cmp|crypto/sha256|embed|encoding/hex|errors|fmt|io|io/fs|iter|maps|path|regexp|slices|strconv|strings|sync|time|unicode.*|` +
-		`github.com/benbjohnson/immutable|mvdan.cc/sh/v3/(syntax|expand|pattern)|` +
-		`github.com/prewind/prewind/(checkpoint|restore|coverage|internal/(frozen|shell|shellword)))$`)
-	for _, dir := range []string{"checkpoint", "restore", "coverage", "spec", "internal/shell", "internal/frozen", "internal/shellword"} {
+	allowed := regexp.MustCompile(`^(bytes|cmp|compress/zlib|crypto/sha256|embed|encoding/(binary|hex)|errors|fmt|io|io/fs|iter|maps|math|path|regexp|slices|sort|strconv|strings|sync|time|unicode.*|` +
+		`github.com/aymanbagabas/go-udiff|github.com/benbjohnson/immutable|mvdan.cc/sh/v3/(syntax|expand|pattern)|` +
+		`github.com/prewind/prewind/(checkpoint|restore|coverage|history|internal/(frozen|oid|parallel|pathname|shell|shellword)))$`)
+	for _, dir := range []string{"checkpoint", "restore", "coverage", "history", "spec", "internal/shell", "internal/frozen", "internal/shellword"} {
 		pkg, err := build.ImportDir("../"+dir, 0)
 		require.NoError(t, err)
 		for _, imported := range pkg.Imports {
