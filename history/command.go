@@ -2,7 +2,6 @@ package history
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,8 +17,6 @@ type command struct {
 	*Act
 	effects *shell.Effects
 	repo    *repository
-	// branches is set if some of it may be skipped though it succeeds.
-	branches bool
 	// orphaned is set if it staged files, and some of the repository's Orphans date from it.
 	orphaned bool
 	// heads counts the reflog's entries that it made.
@@ -34,13 +31,10 @@ func (c *command) opaque() bool { return len(c.effects.Opaque) > 0 }
 // succeeded reports whether every part of the command is known to have.
 func (c *command) succeeded() bool { return !c.Failed && c.effects.Strict && c.Until.IsZero() }
 
-// endOfBranch matches the last word of an `if`, a `case` or a loop.
-var endOfBranch = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[;&\n]\s*(fi|esac|done)\b`) })
-
 // ran reports whether the part that makes a change is known to have run and succeeded, even if it found
-// nothing to do. Maybe marks both a part like that, such as `rm -f`, and one in a branch that need not be taken.
+// nothing to do, as `rm -f` may.
 func (c *command) ran(change *shell.Change) bool {
-	return c.succeeded() && !change.Guess && (!change.Maybe || !c.branches)
+	return c.succeeded() && !change.Guess
 }
 
 // analyze reads each distinct command line once.
@@ -75,7 +69,6 @@ func (r *replay) analyze(acts []*Act) map[*Act]*command {
 	})
 	for _, c := range all {
 		if !c.effects.ReadOnly() || c.Diff != nil {
-			c.branches = c.effects.Strict && len(c.effects.Changes) > 0 && endOfBranch().MatchString(c.Command)
 			r.commands = append(r.commands, c)
 		}
 		if c.opaque() {
@@ -182,6 +175,7 @@ func (r *replay) swept(s sweep, name string) []event {
 			// `rm -rf` may find nothing to remove, but leaves nothing either way.
 			one.kind, one.sure = setStep, exact && change.Files == 0 && s.ran(change) && !change.Careful
 			one.byGit = change.Files != 0 && len(s.effects.Git) > 0
+			one.doubtful = one.doubtful || change.Files&shell.Tracked == 0 && change.Files != 0 && r.mayBeStaged(s, name)
 		} else if change.Substitution != nil {
 			one.kind, one.edit, one.sure = substituteStep, Replacement(*change.Substitution), false
 		} else {
@@ -205,7 +199,7 @@ func (r *replay) swept(s sweep, name string) []event {
 
 func (c *command) addsWorktree() bool {
 	e := c.effects
-	alone := len(e.Git) == 1 && len(e.Changes) == 1 && !e.Changes[0].Guess && !c.opaque() && !c.branches
+	alone := len(e.Git) == 1 && len(e.Changes) == 1 && !e.Changes[0].Guess && !c.opaque()
 	return alone && c.succeeded() && strings.HasPrefix(e.Git[0], "worktree add ")
 }
 
@@ -439,7 +433,7 @@ const (
 func (r *replay) transferFile(c *command, change *shell.Change, from, to string, taken selection) {
 	one, named := c.stepOf(change), taken == byName
 	if change.Kind == shell.HardLink {
-		one.sure = c.succeeded() && !c.branches
+		one.sure = c.succeeded()
 	}
 	if one.sure && named {
 		r.addClue(from, clue{kind: existsClue})

@@ -155,14 +155,23 @@ func (r *replay) isOfClass(s sweep, name string) bool {
 	if repo == nil || repo.Failure != nil || repo != r.repoOf(s.change.Path.Root()) {
 		return s.change.Files&shell.Nested != 0
 	}
-	_, staged := repo.stagedBefore(s, name)
 	switch {
-	case staged || repo.Committed(repo.headAt(s.End.UnixNano()-1), name).HasContent():
+	case repo.Committed(repo.headAt(s.End.UnixNano()-1), name).HasContent():
 		return s.change.Files&shell.Tracked != 0
+	case s.change.Files&shell.Tracked != 0 && r.mayBeStaged(s, name):
+		return true
 	case repo.Ignored(name):
 		return s.change.Files&shell.Ignored != 0
 	}
 	return s.change.Files&shell.Untracked != 0
+}
+
+// mayBeStaged reports whether an earlier command gave a path to the index, if the file was there yet.
+func (r *replay) mayBeStaged(s sweep, name string) (staged bool) {
+	if repo := r.repoOf(name); repo != nil && repo.Failure == nil {
+		_, staged = repo.stagedBefore(s, name)
+	}
+	return staged
 }
 
 // sweptByGit is what adding, stashing, resetting or checking out comes to for one path.

@@ -44,7 +44,7 @@ func (h *History) Losses(paths []string) []Loss {
 	for _, name := range paths {
 		losses = append(losses, h.track(name).losses(onBranch)...)
 	}
-	losses = slices.DeleteFunc(losses, func(l Loss) bool { return !l.Gone && h.Holder(l.File) != "" })
+	losses = slices.DeleteFunc(losses, func(l Loss) bool { return !l.Gone && (h.Holder(l.File) != "" || h.committedAnywhere(l.File)) })
 	slices.SortStableFunc(losses, func(a, b Loss) int { return b.At.Compare(a.At) })
 	// Each working tree of a repository shows the same dropped commits.
 	seen := map[string]bool{}
@@ -53,6 +53,11 @@ func (h *History) Losses(paths []string) []Loss {
 		seen[l.ID] = true
 		return repeated
 	})
+}
+
+// committedAnywhere reports whether a branch has some content at any path that has had it.
+func (h *History) committedAnywhere(content File) bool {
+	return slices.ContainsFunc(h.holders()[content.ID], func(name string) bool { return h.track(name).committed(&value{File: content}) })
 }
 
 // onBranches has the ids of the contents that some branch is known to have, at any path.

@@ -219,20 +219,24 @@ func (a *analysis) command(command syntax.Command, in stream) (out stream) {
 			return a.statement(c.Stmt, in)
 		}
 	case *syntax.IfClause:
+		a.Strict = false
 		for ; c != nil; c = c.Else {
 			a.perhaps(func() { a.list(c.Cond, in); a.list(c.Then, in) })
 		}
 	case *syntax.CaseClause:
+		a.Strict = false
 		a.word(c.Word)
 		for _, item := range c.Items {
 			a.words(item.Patterns)
 			a.perhaps(func() { a.list(item.Stmts, in) })
 		}
 	case *syntax.WhileClause:
+		a.Strict = false
 		for range 2 { // the second pass sees what the first left unknown
 			a.perhaps(func() { a.list(c.Cond, in); a.list(c.Do, in) })
 		}
 	case *syntax.ForClause:
+		a.Strict = false
 		a.loop(c, in)
 	case *syntax.DeclClause:
 		a.declare(c)
