@@ -45,7 +45,7 @@ func (h Home) Sessions(folder string) ([]Summary, error) {
 		if len(sessions) == 0 {
 			continue
 		}
-		settings, _ := h.settings(sessions[0].Folder) // Open reports a broken file
+		settings, _ := h.settingsFor(sessions[0].Folder, "") // Open reports a broken file
 		running := h.running()
 		for i := range sessions {
 			_, sessions[i].Running = running[sessions[i].ID]

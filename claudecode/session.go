@@ -218,7 +218,7 @@ func (l *loader) readCheckpoints() {
 }
 
 func (l *loader) readSettings() {
-	settings, broken := l.home.settings(host.Native(l.Folder))
+	settings, broken := l.home.settingsFor(host.Native(l.Folder), l.record.Rules.Version)
 	for _, err := range broken {
 		l.Warnings = append(l.Warnings, err.Error())
 	}

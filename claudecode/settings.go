@@ -90,13 +90,8 @@ func (h Home) managedDropIns() (paths []string) {
 	return paths
 }
 
-// settings merges the files that apply in a folder, for the newest Claude Code.
-func (h Home) settings(folder string) (checkpoint.Settings, []error) {
-	return h.settingsFor(folder, "")
-}
-
-// settingsFor merges the files that a version reads in a folder. A broken file
-// counts for nothing, and is one of the errors.
+// settingsFor merges the files that a version reads in a folder, or with none, the newest.
+// A broken file counts for nothing, and is one of the errors.
 func (h Home) settingsFor(folder, version string) (merged checkpoint.Settings, broken []error) {
 	for _, file := range h.SettingsFiles(folder, version) {
 		settings, err := readSettings(file.Path)

@@ -143,10 +143,10 @@ func (h *History) Present(name string) (File, error) {
 	return t.present.File, nil
 }
 
-// Holder is a path that has some content now, or empty.
+// Holder is a file of the project that has some content now, or empty.
 func (h *History) Holder(content File) string {
 	for _, name := range h.holders()[content.ID] {
-		if now, err := h.Present(name); err == nil && now.SameContent(content) {
+		if now, err := h.Present(name); err == nil && now.SameContent(content) && pathname.Within(h.Project(), name) {
 			return name
 		}
 	}
