@@ -6,7 +6,6 @@ import (
 	"sort"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
@@ -173,9 +172,7 @@ type Note struct {
 // Notes lists them in order of time.
 func (h *History) Notes() []Note { return slices.Clone(h.notes) }
 
-// TurnAt is the last turn that had started by some time, or the zero Turn.
-func (h *History) TurnAt(at time.Time) Turn { return h.turnAt(at.UnixNano()) }
-
+// turnAt is the last turn that had started by some time, or the zero Turn.
 func (r *replay) turnAt(at int64) Turn {
 	next := sort.Search(len(r.Turns), func(i int) bool { return r.Turns[i].Start.UnixNano() > at })
 	if next == 0 {
