@@ -213,7 +213,7 @@ func (r *Report) inspectLaid(mod modFolder, all sources) {
 	} else if !mod.current() {
 		r.add(false, fix, "The mod in %s is not that of this release of prewind.", r.Mod)
 	}
-	r.Problems = append(r.Problems, all.modBans()...)
+	r.Problems = append(r.Problems, all.modBans(*r)...)
 }
 
 func (r *Report) findDoubles() {

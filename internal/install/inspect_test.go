@@ -53,9 +53,16 @@ func TestWhatKeepsHooksAndTheModFromRunning(t *testing.T) {
 		"only plugins' hooks":     {"project", files{managed: `{"strictPluginOnlyCustomization":["hooks"]}`}, false, "strictPlugin"},
 		"only plugins' skills":    {"project", files{managed: `{"strictPluginOnlyCustomization":["skills"]}`}, true, "keeps the mod"},
 		"only known marketplaces": {"project", files{managed: `{"strictKnownMarketplaces":[]}`}, true, "keeps the mod"},
-		"safe mode":               {"project", files{local: `{"env":{"CLAUDE_CODE_SAFE_MODE":"1"}}`}, false, "SAFE_MODE"},
-		"the mod is disabled":     {"project", files{local: `{"enabledPlugins":{"prewind@skills-dir":false}}`}, true, "claude plugin enable"},
-		"a broken file":           {"project", files{local: `{"disableAllHooks":true,}`}, true, "broken"},
+		"the skills are blocked":  {"project", files{managed: `{"blockedMarketplaces":[{"source":"skills-dir"}]}`}, true, "keeps the mod"},
+		"allowances are joined": {"project", files{
+			managed: `{"strictKnownMarketplaces":[{"source":"skills-dir"}]}`, dropIn: `{"strictKnownMarketplaces":[]}`,
+		}, true, ""},
+		"bans are joined": {"project", files{
+			managed: `{"strictPluginOnlyCustomization":["hooks"]}`, dropIn: `{"strictPluginOnlyCustomization":["agents"]}`,
+		}, false, "strictPlugin"},
+		"safe mode":           {"project", files{local: `{"env":{"CLAUDE_CODE_SAFE_MODE":"1"}}`}, false, "SAFE_MODE"},
+		"the mod is disabled": {"project", files{local: `{"enabledPlugins":{"prewind@skills-dir":false}}`}, true, "claude plugin enable"},
+		"a broken file":       {"project", files{local: `{"disableAllHooks":true,}`}, true, "broken"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			home, s, user := newSetup(t)
@@ -93,4 +100,31 @@ func TestWindowsCannotBlock(t *testing.T) {
 	_, err = s.Install(user, "prewind", "")
 	require.NoError(t, err)
 	assert.Contains(t, scratch.Read(t, user.Settings), "LASTEXITCODE")
+}
+
+func TestManagedHooksRunWhereTheModDoesNot(t *testing.T) {
+	home, s, user := newSetup(t)
+	_, err := s.Install(user, "/bin/sh", "")
+	require.NoError(t, err)
+	scratch.Write(t, s.Home.Managed, scratch.Read(t, user.Settings))
+	scratch.Write(t, user.Settings, "{}")
+	scratch.Write(t, home+"/etc/managed-settings.d/a.json", `{"allowManagedHooksOnly":true}`)
+	report := s.Inspect()
+	assert.True(t, report.On)
+	assert.Regexp(t, "allowManagedHooksOnly .* keeps the mod", fmt.Sprint(report.Problems))
+}
+
+func TestPolicyAndThePlugin(t *testing.T) {
+	for policy, stops := range map[string]bool{
+		`{"strictKnownMarketplaces":[]}`:                                           true,
+		`{"allowManagedHooksOnly":true}`:                                           true,
+		`{"allowManagedHooksOnly":true,"enabledPlugins":{"prewind@prewind":true}}`: false,
+		`{"strictPluginOnlyCustomization":true}`:                                   false,
+	} {
+		_, s, user := newSetup(t)
+		scratch.Write(t, user.Settings, `{"enabledPlugins":{"prewind@prewind":true}}`)
+		scratch.Write(t, s.Home.Managed, policy)
+		all := s.sources()
+		assert.Equal(t, stops, len(s.hookBans(all, Report{Plugins: all.marketplacePlugins()})) > 0, policy)
+	}
 }

@@ -56,6 +56,16 @@ func (all sources) get(names ...string) setting {
 	return setting{}
 }
 
+// find looks in every file for a value that fits, since Claude Code joins their lists.
+func (all sources) find(name string, fits func(setting) bool) setting {
+	for i := range slices.Backward(all) {
+		if value := all[i : i+1].get(name); value.exists() && fits(value) {
+			return value
+		}
+	}
+	return setting{}
+}
+
 func (all sources) managed() sources {
 	return slices.DeleteFunc(slices.Clone(all), func(s source) bool { return s.scope != Managed })
 }
