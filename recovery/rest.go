@@ -38,11 +38,16 @@ func (t Turn) PlanRest(rewound []string) Plan {
 		}
 		unproven := slices.ContainsFunc(causes, func(c history.Cause) bool { return !t.made(c) || c.Guessed })
 		switch {
-		case !slices.ContainsFunc(causes, t.made) || each.Before.Same(each.After) || !t.mayChange(each):
+		case each.Before.Same(each.After) || !t.mayChange(each):
+		case len(each.Causes) == 0 && !slices.Contains(rewound, each.Path):
+			d.refuse(each.Path, "it is not known what changed it")
+		case !slices.ContainsFunc(causes, t.made):
 		case t.cameWithCommit(each):
 			d.refuse(each.Path, "git has moved to another commit since")
 		case !unproven:
 			d.putBack(each)
+		case t.mayBeOthers(causes):
+			d.refuse(each.Path, "someone else has changed it too, and it is not known which changes were a command's")
 		default:
 			t.takeOut(d, each, causes)
 		}
@@ -60,6 +65,13 @@ func (t Turn) ChangedByOthers(path string, until time.Time) bool {
 // made reports whether a change was Claude's, or a subagent's, in the turn's session.
 func (t Turn) made(cause history.Cause) bool {
 	return cause.Session == t.Session && (cause.By == history.Claude || cause.By == history.Subagent)
+}
+
+// mayBeOthers reports whether a change is put down to a command only by its time, in a file that someone else works on.
+// A file keeps only its last date, so their earlier saves during the turn look just the same.
+func (t Turn) mayBeOthers(causes []history.Cause) bool {
+	return slices.ContainsFunc(causes, func(c history.Cause) bool { return t.made(c) && c.Guessed }) &&
+		slices.ContainsFunc(causes, func(c history.Cause) bool { return !t.made(c) })
 }
 
 func isTakingBack(cause history.Cause) bool {

@@ -136,7 +136,7 @@ func (c call) carryOut(ctx context.Context, offers []offer) (Reply, error) {
 	}
 	lines := []string{"Done. To take it back: prewind floor restore " + undo.ID}
 	if undo.Occasion == gitfloor.BeforeRestore {
-		lines = []string{"Done. To undo it: prewind undo"}
+		lines = []string{"Done. To undo it: prewind undo" + c.whereToUndo()}
 	}
 	for _, problem := range slices.Concat(offers[chosen].plan.Problems, problems) {
 		lines = append(lines, fmt.Sprintf("NOT put back: %s: %s.", c.names([]string{problem.Path}), problem.Reason))

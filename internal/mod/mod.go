@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/gitfloor"
@@ -39,6 +40,8 @@ type Request struct {
 	Prompt string `json:"prompt"`
 	// State is that of an earlier Reply.
 	State string `json:"state"`
+	// At is when the dialog closed.
+	At time.Time `json:"at"`
 	// Answer is set once that Reply's question has been asked. It is empty if the user dismissed it.
 	Answer *string `json:"answer"`
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -133,8 +134,7 @@ func TestATurnOfCommandsAloneIsAskedAbout(t *testing.T) {
 
 func TestTheUsersChangesStay(t *testing.T) {
 	d := newDesk(t)
-	d.byHand("echo 'sed -i.old s/^1$/one/ b.txt; rm b.txt.old' > fix.sh")
-	d.turn("tidy", func() { d.Bash("sh fix.sh"); d.Bash("echo x > made.txt") })
+	d.turn("tidy", func() { d.Bash("sed -i.old s/^1$/one/ b.txt; rm b.txt.old"); d.Bash("echo x > made.txt") })
 	d.byHand("echo mine >> b.txt; echo mine > made.txt; rm a.txt")
 	line := d.rewind("2", func() {}, option(1))
 	assert.Equal(t, "b.txt=1,mine made.txt=mine notes.txt=notes ", d.tree())
@@ -239,4 +239,43 @@ func TestARewindThatWasUndoneCanBeMadeAgain(t *testing.T) {
 		d.undo()
 		require.Equal(t, "a.txt=a1 made.txt=x ", d.tree())
 	}
+}
+
+func TestASaveDuringATurnIsNotTakenForAScriptsWork(t *testing.T) {
+	d := newDesk(t)
+	d.byHand("echo 'rm notes.txt' > test.sh")
+	d.turn("test", func() { d.Bash("sh test.sh"); d.byHand("sed -i.old s/^1$/first/ b.txt") })
+	d.byHand("echo second >> b.txt")
+	line := d.rewind("2", func() {}, option(1))
+	assert.Equal(t, "a.txt=a0 b.txt=first,second notes.txt=notes ", d.tree())
+	assert.Contains(t, line, "NOT put back: b.txt")
+}
+
+func TestACheckoutWhileADialogIsOpenIsAskedAbout(t *testing.T) {
+	for answer, want := range map[int]string{1: "a.txt=a0 b.txt=1,20 made.txt=x ", 2: "a.txt=a0 b.txt=1,20 notes.txt=notes "} {
+		d := newDesk(t)
+		d.turn("tidy", func() { d.Write("a.txt", "a1\n"); d.Bash("rm notes.txt; echo x > made.txt") })
+		closed := mod.Request{Event: mod.Closed, State: d.request(mod.Request{Event: mod.Opened}).State}
+		d.byHand("git checkout -q a.txt")
+		closed.At = time.Now().Add(2 * time.Second)
+		closed.Answer = option(answer)(d.request(closed))
+		d.request(closed)
+		assert.Equal(t, want, d.tree(), *closed.Answer)
+	}
+}
+
+func TestAFileThatACommandMadeAndCommittedIsNotPassedOver(t *testing.T) {
+	d := newDesk(t)
+	d.turn("tidy", func() { d.Bash("rm notes.txt"); d.Bash("echo x > x.txt; git add -A; git commit -qm x") })
+	assert.Regexp(t, "(Removed|NOT put back:) x.txt", d.rewind("2", func() {}, option(1)))
+}
+
+func TestTheLineSaysWhereToUndoInAWorktree(t *testing.T) {
+	d := newDesk(t)
+	d.byHand("echo .claude > .git/info/exclude; git worktree add -q .claude/worktrees/w")
+	d.turn("tidy", func() { d.Bash("rm notes.txt") })
+	tree := d.Project + "/.claude/worktrees/w"
+	reply, err := mod.Handle(t.Context(), d.home, mod.Request{Event: mod.Rewound, Session: id, Folder: tree, Prompt: "2", Answer: new("Yes, put them back")})
+	require.NoError(t, err)
+	assert.Contains(t, fmt.Sprint(reply.Lines), "prewind undo, in ")
 }

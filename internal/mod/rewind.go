@@ -4,13 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/recovery"
 	"github.com/prewind/prewind/restore"
@@ -140,7 +145,7 @@ func restoredTo(session *claudecode.Session, prompt checkpoint.Prompt) bool {
 }
 
 // closed looks for a restore of the code alone. Claude Code does not say to which prompt, so that
-// is told from the files. If several fit, and it matters which, it asks.
+// is told from the files. If several fit and it matters which, or if it may have been no rewind, it asks.
 func (c call) closed(ctx context.Context) (Reply, error) {
 	r, err := c.compare(ctx)
 	if err != nil || len(r.back) == 0 {
@@ -164,24 +169,51 @@ func (c call) closed(ctx context.Context) (Reply, error) {
 		other.Turn, _ = turn.Past.Turn(session.ID, prompt.Number)
 		return other
 	}
+	sure := r.endedAt(c.At)
 	if c.Answer != nil {
 		chosen := slices.IndexFunc(fitting, func(p checkpoint.Prompt) bool { return c.answered(label(p)) || c.answered(strconv.Itoa(p.Number)) })
-		if chosen < 0 {
+		if chosen < 0 && !sure {
+			return Reply{}, nil
+		} else if chosen < 0 {
 			return c.finish(ctx, r, turnOf(fitting[0]), recovery.Plan{})
 		}
-		fitting = fitting[chosen : chosen+1]
+		fitting, sure = fitting[chosen:chosen+1], true
 	}
 	rewound := changedFiles(r.back)
 	earliest, latest := turnOf(fitting[len(fitting)-1]).PlanRest(rewound), turnOf(fitting[0]).PlanRest(rewound)
-	if slices.EqualFunc(earliest.Changes, latest.Changes, func(a, b history.Change) bool { return a.Path == b.Path && a.To.SameContent(b.To) }) {
+	if !sure && earliest.Empty() && latest.Empty() {
+		return Reply{}, nil
+	} else if sure && slices.EqualFunc(earliest.Changes, latest.Changes, func(a, b history.Change) bool { return a.Path == b.Path && a.To.SameContent(b.To) }) {
 		return c.finish(ctx, r, turnOf(fitting[0]), latest)
 	}
 	reply := Reply{State: c.State, Question: "To put back what commands and subagents changed too: which prompt did you go back to (or type its number)?"}
+	if !sure {
+		reply.Question = c.names(rewound) + " changed while a dialog was open. If that was a rewind: to which prompt (or type its number)?"
+	}
 	for _, prompt := range fitting[:min(len(fitting), 3)] {
 		reply.Options = append(reply.Options, label(prompt))
 	}
-	reply.Options = append(reply.Options, leave)
+	if sure {
+		reply.Options = append(reply.Options, leave)
+	} else {
+		reply.Options = slices.Insert(reply.Options, 0, leave)
+	}
 	return reply, nil
+}
+
+// endedAt reports whether the files last changed just before some time, as they have when a restore closes
+// the menu. A `git checkout` in another window can give them the same content.
+func (r rewind) endedAt(at time.Time) bool {
+	const moment = time.Second
+	var last int64
+	for _, change := range r.back {
+		stat, _ := host.StatOf(change.Path) // then it has no date
+		if !stat.Exists {
+			stat, _ = host.StatOf(path.Dir(change.Path))
+		}
+		last = max(last, stat.Modified, stat.Changed)
+	}
+	return at.Sub(time.Unix(0, last)) < moment
 }
 
 func label(prompt checkpoint.Prompt) string {
@@ -237,7 +269,15 @@ func (c call) summary(r rewind, turn recovery.Turn, plan recovery.Plan, failed [
 	say("The rewind overwrote %s.", own)
 	say("It overwrote changes that were NOT Claude's in %s.", others)
 	say("NOT put back: %s; `prewind restore "+strconv.Itoa(turn.Prompt)+"` says more.", left)
-	return line + "To undo it all: prewind undo"
+	return line + "To undo it all: prewind undo" + c.whereToUndo()
+}
+
+// whereToUndo names the working tree if it is one that Claude Code made. The user's shell is likely to be in the main one.
+func (c call) whereToUndo() string {
+	if project := gitfloor.Project(c.folder); strings.Contains(project, "/.claude/worktrees/") {
+		return ", in " + pathname.Display(project)
+	}
+	return ""
 }
 
 // overwritten lists the files that Claude Code replaced: those that only the session had changed, and the others.

@@ -12,6 +12,7 @@ type Request = {
   prompt?: string;
   state?: string;
   answer?: string;
+  at?: string;
 };
 
 type Reply = { lines: string[]; question?: string; options: string[]; state: string; failed?: true };
@@ -21,6 +22,8 @@ let opened: Promise<Reply> | undefined;
 let dialogShown = false;
 // Set while prewind is at work, since its own question is a dialog too.
 let working = false;
+// How many other slash commands are running. A dialog that opens meanwhile is theirs.
+let otherCommands = 0;
 
 // call never rejects. If prewind fails, the reply says so, and Claude Code goes on without it.
 async function call($: EngineInterface, request: Request, timeoutMs: number): Promise<Reply> {
@@ -64,9 +67,10 @@ async function converse($: EngineInterface, request: Request): Promise<void> {
 }
 
 async function close($: EngineInterface, saved: Promise<Reply>): Promise<void> {
+  const at = new Date().toISOString();
   const { state } = show($, await saved);
   if (state !== "") {
-    await converse($, { event: "closed", state });
+    await converse($, { event: "closed", state, at });
   }
 }
 
@@ -98,8 +102,22 @@ export const register: Register = (on) => {
     return next(e);
   });
 
+  // An empty matcher fits every command.
+  on("command.run", {} as { command: string }, async (_, e, next) => {
+    if ("command" in e && e.command === "rewind") {
+      return next(e);
+    }
+    opened = undefined;
+    otherCommands++;
+    try {
+      return await next(e);
+    } finally {
+      otherCommands--;
+    }
+  });
+
   on("session.state", ($, e, next) => {
-    if (e.waitingFor === "dialog open" && !working) {
+    if (e.waitingFor === "dialog open" && !working && otherCommands === 0) {
       opened ??= call($, { event: "opened" }, BEFORE_MS);
       dialogShown = true;
     } else if (e.waitingFor === undefined && dialogShown) {
