@@ -247,6 +247,9 @@ func (d *day) save(act *history.Act, r *record, name, text string) {
 		spaced := strings.NewReplacer("\t", "  ")
 		r.result.Patch = hunksOf(spaced.Replace(shown), spaced.Replace(asRecorded(text)))
 		if len(shown) <= longText {
+			if strings.HasPrefix(before, bom) {
+				shown = bom + shown
+			}
 			r.result.Before = &shown
 		}
 	}
@@ -256,7 +259,11 @@ func (d *day) save(act *history.Act, r *record, name, text string) {
 func (d *day) write(name, text string) *history.Act {
 	return d.call("Write", name, func(act *history.Act, r *record) {
 		r.input.Content = &text
-		d.save(act, r, name, text)
+		written := text
+		if strings.HasPrefix(d.files[name], bom) && !strings.HasPrefix(text, bom) {
+			written = bom + text
+		}
+		d.save(act, r, name, written)
 	})
 }
 

@@ -94,7 +94,7 @@ type Input struct {
 }
 
 // Result is what a tool reported. The texts of edit tools and of Read hide line
-// ends and a byte-order mark, and have U+FFFD for bytes that are not UTF-8.
+// ends, and those of Read a byte-order mark. They have U+FFFD for bytes that are not UTF-8.
 type Result struct {
 	// Before is the whole text before an edit, and Patch the edit's hunks, with spaces for tabs.
 	Before *string

@@ -108,6 +108,14 @@ func TestWhatAnEditSpoilsIsNotExact(t *testing.T) {
 	}
 }
 
+func TestWriteKeepsAByteOrderMark(t *testing.T) {
+	d := newDay(map[string]string{"a": bom + "old\n"})
+	d.prompt()
+	d.write("a", "new\n")
+	d.rm("a")
+	assert.Equal(t, []string{bom + "new\n", bom + "old\n"}, exactTexts(t, d.solve(), "a"))
+}
+
 func TestRejectedEditsAreNotReplayed(t *testing.T) {
 	d := newDay(nil)
 	d.prompt()

@@ -13,6 +13,7 @@ import (
 // Why the bytes of a rebuilt text may not be the file's.
 const (
 	doubtLineEnds = "its line ends and byte-order mark are not recorded"
+	doubtMark     = "whether it started with a byte-order mark is not recorded"
 	doubtEncoding = "it has bytes that are not UTF-8, which the transcript does not keep"
 	doubtTrimmed  = "the spaces and newlines at its start and end are not recorded"
 	doubtAltered  = "the user changed the edit before allowing it"
@@ -72,6 +73,39 @@ func contentOf(act *Act) (data []byte, altered, ok bool) {
 		return nil, false, false
 	}
 	return []byte(*content), result.Altered || input.Content != nil && *input.Content != *content, true
+}
+
+// overwritten is what Write made of a file that was there, in the cell before. It keeps a byte-order mark,
+// and the encoding that goes with it.
+func (w *walker) overwritten(act *Act, text *value, before int) []*guess {
+	model, sure := w.nearest(before+1), false
+	if len(w.guesses) > 0 && w.guesses[0].whole() {
+		model, sure = w.guesses[0].value, w.guesses[0].sure && w.guesses[0].doubt == ""
+	}
+	old, _ := w.text(model)
+	if !sure {
+		if original := act.result().Before; original != nil { // which shows the mark
+			old, sure = []byte(*original), true
+		}
+	}
+	switch {
+	case bytes.HasPrefix(old, []byte("\xff\xfe")):
+		return []*guess{{value: text.doubted("it may have been written as UTF-16"), sure: true}}
+	case !bytes.HasPrefix(old, []byte(byteOrderMark)) && sure:
+		return []*guess{{value: text, sure: true}}
+	}
+	marked := w.derive(text, func(data []byte) ([]byte, bool) {
+		return append([]byte(byteOrderMark), bytes.TrimPrefix(data, []byte(byteOrderMark))...), true
+	})
+	switch {
+	case marked == nil:
+		return []*guess{{value: something}}
+	case sure: // not every release may keep it, which a later sighting would show
+		return []*guess{{value: marked, sure: true}, {value: text.doubted(doubtMark)}}
+	case bytes.HasPrefix(old, []byte(byteOrderMark)):
+		return []*guess{{value: marked.doubted(doubtMark), sure: true}, {value: text.doubted(doubtMark)}}
+	}
+	return []*guess{{value: text.doubted(doubtMark), sure: true}, {value: marked.doubted(doubtMark)}}
 }
 
 // apply lists what a step may make of a value. Each is certain if it is the only one that the step could.

@@ -102,9 +102,8 @@ export const register: Register = (on) => {
     return next(e);
   });
 
-  // An empty matcher fits every command.
-  on("command.run", {} as { command: string }, async (_, e, next) => {
-    if ("command" in e && e.command === "rewind") {
+  on("command.run", async (_, e, next) => {
+    if (e.command === "rewind") {
       return next(e);
     }
     opened = undefined;
