@@ -86,33 +86,15 @@ func (d *disk) isLinked(folder string) bool {
 func (d *disk) Open(name string) history.File {
 	stat, _ := host.StatOf(name) // then reading it fails too
 	file := history.File{Kind: stat.Kind(), Mode: stat.Mode & host.ModeBits, KnownMode: history.WholeMode}
-	file.Size, file.Source = stat.Size, func(to io.Writer) error {
-		source, size, err := scan.Open(name, stat)
-		if err != nil {
-			return err
-		}
-		defer source.Close()
-		_, err = io.CopyN(to, source, size)
-		return err
-	}
+	file.Size, file.Source = stat.Size, scan.Source(name, stat)
 	return file
 }
 
 // regularFile is a file that is read when it is needed. One that is a link cannot be,
 // so that a folder of backups from someone else leads nowhere else.
 func regularFile(name string) history.File {
-	return history.File{Kind: checkpoint.File, Content: history.Content{Size: -1, Source: func(to io.Writer) error {
-		if stat, err := host.StatOf(name); err != nil || stat.Kind() != checkpoint.File {
-			return errors.New("its backup is gone")
-		}
-		file, info, err := host.Open(host.Native(name))
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		_, err = io.CopyN(to, file, info.Size())
-		return err
-	}}}
+	source := func(to io.Writer) error { return host.CopyFile(to, name) }
+	return history.File{Kind: checkpoint.File, Content: history.Content{Size: -1, Source: source}}
 }
 
 // modeOf is the mode of a backup, which is the one that its file had.

@@ -117,6 +117,8 @@ func Walk(ctx context.Context, folder string, visit func(name string, entry fs.D
 	return ctx.Err()
 }
 
+var errNotRegular = errors.New("it is not a regular file")
+
 // Open opens a regular file by its native path. It does not hang on a FIFO.
 func Open(native string) (*os.File, fs.FileInfo, error) {
 	file, err := os.OpenFile(native, os.O_RDONLY|nonBlocking, 0)

@@ -3,6 +3,7 @@ package install
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -42,29 +43,29 @@ func (c Command) String() string {
 }
 
 var (
-	bareWord = regexp.MustCompile(`^[\pL\pN._/:,+@-]+$`)
+	bareWord = pattern(`^[\pL\pN._/:,+@-]+$`)
 	// PowerShell takes curly quotes for straight ones.
-	singleQuote = regexp.MustCompile(`['‘’‚‛]`)
-	hookLine    = regexp.MustCompile(`(?s)^(.+?) hook --mode (save|block) \|\| echo .*` + regexp.QuoteMeta(hook.Off))
+	singleQuote = pattern(`['‘’‚‛]`)
+	hookLine    = pattern(`(?s)^(.+?) hook --mode (save|block) \|\| echo .*` + regexp.QuoteMeta(hook.Off))
 )
 
 // posixWord uses no quoting that dash lacks.
 func posixWord(text string) string {
-	if bareWord.MatchString(text) {
+	if bareWord().MatchString(text) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 func powerShellWord(text string) string {
-	return "'" + singleQuote.ReplaceAllString(text, "$0$0") + "'"
+	return "'" + singleQuote().ReplaceAllString(text, "$0$0") + "'"
 }
 
 // parseCommand reads a line that any release of prewind wrote. Program is empty
 // if the user has made it more than a plain word.
 func parseCommand(line string) (c Command, ours bool) {
 	line, c.Portable = strings.CutPrefix(line, fork)
-	match := hookLine.FindStringSubmatch(line)
+	match := hookLine().FindStringSubmatch(line)
 	if match == nil {
 		return Command{}, false
 	}
@@ -85,4 +86,9 @@ func plainWord(text string) string {
 		return ""
 	}
 	return fields[0]
+}
+
+// pattern compiles on first use, since every hook call pays for a package's start.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

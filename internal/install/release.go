@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -56,13 +55,13 @@ func (r Release) Events() (known, unknown []hook.Event) {
 	return known, unknown
 }
 
-var versionPattern = regexp.MustCompile(`^v?(\d+)\.(\d+)\.(\d+)`)
+var versionPattern = pattern(`^v?(\d+)\.(\d+)\.(\d+)`)
 
 // compare orders versions. What is no version comes first.
 func compare(a, b string) int { return slices.Compare(numbers(a), numbers(b)) }
 
 func numbers(version string) (parts []int) {
-	match := versionPattern.FindStringSubmatch(version)
+	match := versionPattern().FindStringSubmatch(version)
 	for _, part := range match[min(1, len(match)):] {
 		number, _ := strconv.Atoi(part) // too many digits give the largest
 		parts = append(parts, number)
@@ -92,7 +91,7 @@ func FindReleases(ctx context.Context, claudeFolder, given string) (Releases, er
 
 var (
 	patience    = 5 * time.Second
-	versionLine = regexp.MustCompile(`(?m)^(\d+\.\d+\.\d+)\S* \(Claude Code\)`)
+	versionLine = pattern(`(?m)^(\d+\.\d+\.\d+)\S* \(Claude Code\)`)
 )
 
 func versionOnPath(ctx context.Context) string {
@@ -101,7 +100,7 @@ func versionOnPath(ctx context.Context) string {
 	command := exec.CommandContext(ctx, "claude", "--version")
 	command.WaitDelay = time.Second
 	output, _ := command.Output() // only what it printed counts
-	if match := versionLine.FindSubmatch(output); match != nil {
+	if match := versionLine().FindSubmatch(output); match != nil {
 		return string(match[1])
 	}
 	return ""

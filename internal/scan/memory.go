@@ -121,6 +121,20 @@ func Hash(name string, stat host.Stat, like string) (string, error) {
 	return hash.ID(), nil
 }
 
+// Source is Open for a history.Content.
+func Source(name string, stat host.Stat) func(io.Writer) error {
+	return func(to io.Writer) error {
+		if stat.Kind() != checkpoint.Symlink {
+			return host.CopyFile(to, name)
+		}
+		target, err := os.Readlink(host.Native(name))
+		if err == nil {
+			_, err = io.WriteString(to, target)
+		}
+		return err
+	}
+}
+
 // Open reads what git would store of a path: a file's bytes, or a symlink's target.
 func Open(name string, stat host.Stat) (source io.ReadCloser, size int64, err error) {
 	if stat.Kind() == checkpoint.Symlink {

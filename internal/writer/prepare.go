@@ -8,7 +8,6 @@ package writer
 import (
 	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -36,15 +35,7 @@ func Read(name string) (history.File, error) {
 	if errors.Is(err, fs.ErrNotExist) { // it has just gone, or the system still remembered another spelling of it
 		return history.File{}, nil
 	}
-	file.Source = func(to io.Writer) error {
-		source, size, err := scan.Open(name, stat)
-		if err != nil {
-			return err
-		}
-		defer source.Close()
-		_, err = io.CopyN(to, source, size)
-		return err
-	}
+	file.Source = scan.Source(name, stat)
 	return file, err
 }
 
