@@ -132,8 +132,8 @@ func (w *walker) prove(g *guess, certain bool) {
 		if from := g.from; from != nil && from.cell < g.cell && from.doubt != "" && w.hiddenByEdit(from.cell, from.value) != "" {
 			g = &guess{value: g.value, cell: g.cell, sure: true} // other bytes would have led here just as well
 		}
-		// A step that fitted shows what the file held on both of its sides, unless one was nothing: an empty file fits as well as none.
-		fitted := g.from != nil && g.from.whole() && g.from.Size != 0 && !g.same(g.from.value)
+		// A step that fitted shows what the file held on both of its sides, unless it began from nothing: an empty file fits as well as none.
+		fitted := g.from != nil && g.from.whole() && (g.from.Size != 0 || g.from.cell > g.cell) && !g.same(g.from.value)
 		if fitted {
 			w.cells[g.from.cell].certain = true
 		}
