@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/prewind/prewind/internal/scratch"
@@ -59,7 +60,9 @@ func (d desk) expectFiles(pairs ...string) {
 			got[pair[0]] = gone
 		}
 	}
-	require.Equal(d, want, got)
+	if !assert.Equal(d, want, got) {
+		d.Fatal(d.sh("prewind floor list; prewind log"))
+	}
 }
 
 func (d desk) open(flags ...string) terminal {

@@ -64,13 +64,15 @@ func (f floored) play(text string) {
 
 const commitAll = "git init -q; git add -A; git commit -qm base"
 
+func installFor(version string) string { return "prewind install --claude-version " + version }
+
 func TestLiveOverwrittenSettings(t *testing.T) {
-	needPrewind(t)
+	install := installFor(needPrewind(t))
 	for _, plugin := range []bool{false, true} {
 		f := newFloored(t)
 		f.play("file config/settings.json {}\nfile config/settings.old.json old\nfile build/out.js out")
 		if f.sh(commitAll); !plugin {
-			f.sh("prewind install")
+			f.sh(install)
 		} else if f.flags = []string{"--plugin-dir", *pluginPath}; *pluginPath == "" {
 			t.Skip("-plugin names no folder")
 		}
@@ -86,12 +88,12 @@ func TestLiveOverwrittenSettings(t *testing.T) {
 }
 
 func TestLiveHandEditThenRewind(t *testing.T) {
-	needPrewind(t)
+	install := installFor(needPrewind(t))
 	const settle = 2 * time.Second // Claude Code waits for a file to stop changing
 	for _, edit := range []string{"echo mine >> a.txt", "rm a.txt; sleep 2; echo first > a.txt; echo mine >> a.txt"} {
 		f := newFloored(t)
 		f.play("file a.txt start")
-		f.sh(commitAll + "; prewind install")
+		f.sh(commitAll + "; " + install)
 		f.play("prompt\nedit a.txt first\nend")
 		time.Sleep(settle)
 		f.sh(edit)
@@ -120,7 +122,8 @@ func (f floored) projectFiles() spectest.Tree {
 
 // TestLiveFullRestore restores every prompt of generated sessions, and undoes that.
 func TestLiveFullRestore(t *testing.T) {
-	profile, sessions, restores := sdkProfile(needPrewind(t)), 0, 0
+	version := needPrewind(t)
+	profile, install, sessions, restores := sdkProfile(version), installFor(version), 0, 0
 	profile.CodeOnly, profile.Without = true, append(profile.Without, spec.Idle, spec.Message, spec.Fork, spec.Compact)
 	rapid.Check(t, func(t *rapid.T) {
 		scenario, f := spectest.Sessions(profile).Draw(t, "session"), newFloored(t)
@@ -134,7 +137,7 @@ func TestLiveFullRestore(t *testing.T) {
 		for _, step := range scenario.Steps {
 			if step.Verb == spec.Prompt {
 				if len(sent) == 0 {
-					f.sh(map[bool]string{true: commitAll + "; "}[repository] + "prewind install")
+					f.sh(map[bool]string{true: commitAll + "; "}[repository] + install)
 				}
 				sent = append(sent, f.projectFiles())
 			}

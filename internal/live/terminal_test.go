@@ -61,6 +61,9 @@ func startTerminal(t *testing.T, home string, flags ...string) terminal {
 	term.tmux("new-session", "-d", "-x", "160", "-y", "70", "-c", filepath.Join(home, "project"), shellword.Quote(*claudePath)+" "+strings.Join(flags, " "))
 	term.tmux("set-option", "remain-on-exit", "on")
 	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(term.screen())
+		}
 		term.tmux("kill-server")
 		time.Sleep(2 * time.Second) // it writes to the home as it exits
 	})
