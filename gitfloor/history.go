@@ -83,7 +83,7 @@ func (w *witness) seeAll(ctx context.Context, states []State) {
 }
 
 func (w *witness) see(state *State, path string, entry git.Entry) {
-	seen := history.Sighting{Path: state.follow(path), At: state.Time, Source: history.InFloor}
+	seen := history.Sighting{Path: state.follow(path), At: state.Time, Source: history.InFloor, Racy: state.Occasion.IsWhole()}
 	seen.File = history.File{Kind: checkpoint.File, Content: w.unmeasured(entry.ID), KnownMode: history.ExecutableBit}
 	switch entry.Mode {
 	case git.ModeSymlink:

@@ -139,6 +139,8 @@ type Sighting struct {
 	Follows bool
 	// Vague is set if the path had the content at about that time, but perhaps not just then, if a turn was under way.
 	Vague bool
+	// Racy is set if it did not wait for the acts that were under way, such as a background subagent's.
+	Racy bool
 	// Then, if set, is what changed the file next, as far as the source knows.
 	Then *Cause
 }

@@ -98,9 +98,9 @@ func (h *History) layOut(name string, events []event) *track {
 	}
 	t.readPresent()
 	events, steady := t.date(withRepeats(events), values)
-	for _, e := range events {
+	for i, e := range events {
 		switch s := e.sighting; {
-		case s != nil && s.Vague:
+		case s != nil && (s.Vague || s.Racy && isMidAct(events[i:])):
 			t.vague = append(t.vague, vagueValue{values[s], e.at})
 		case s != nil:
 			t.sight(e.at, s, values[s], steady)
@@ -118,6 +118,17 @@ func (h *History) layOut(name string, events []event) *track {
 		t.sight(max(h.Now.UnixNano(), t.last().to+1), &Sighting{Source: OnDisk}, t.present, steady)
 	}
 	return t
+}
+
+// isMidAct reports whether the first of some events came while the next step was being made, and so may be from either side of it.
+func isMidAct(events []event) bool {
+	const near = 16 // other events, at most, in the time of one act
+	for _, e := range events[:min(len(events), near)] {
+		if e.step != nil {
+			return e.step.act != nil && e.step.act.Time.UnixNano() < events[0].at
+		}
+	}
+	return false
 }
 
 func (t *track) see(s *Sighting) *value {

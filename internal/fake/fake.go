@@ -23,6 +23,8 @@ type Session struct {
 	Home, Project, Transcript string
 	// Pause keeps the dates of consecutive steps apart. Benchmarks set it to zero.
 	Pause time.Duration
+	// Meanwhile, if set, is called after a tool has run and before its result is recorded.
+	Meanwhile func()
 
 	t       testing.TB
 	id      string
@@ -105,6 +107,9 @@ func (s *Session) call(tool, input string, run func() (shown, result string)) {
 	id := fmt.Sprintf("toolu_%s%dx", s.agent, s.records)
 	s.message("assistant", fmt.Sprintf(`[{"type":"tool_use","id":%q,"name":%q,"input":%s}]`, id, tool, input), "")
 	shown, result := run()
+	if s.Meanwhile != nil {
+		s.Meanwhile()
+	}
 	s.message("user", fmt.Sprintf(`[{"tool_use_id":%q,"type":"tool_result","content":%s}]`, id, quote(shown)), `"toolUseResult":`+result+",")
 }
 

@@ -279,3 +279,16 @@ func TestTheLineSaysWhereToUndoInAWorktree(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, fmt.Sprint(reply.Lines), "prewind undo, in ")
 }
+
+func TestASubagentThatOutlastsItsTurnIsStillTheSessions(t *testing.T) {
+	d := newDesk(t)
+	d.turn("tidy", func() {
+		d.Agent(func() {
+			d.Meanwhile = func() { d.save(gitfloor.AtTurnEnd) }
+			d.Write("b.txt", "b1\n")
+			d.Meanwhile = nil
+		})
+	})
+	d.rewind("2", func() {}, option(1))
+	assert.Equal(t, "a.txt=a0 b.txt=1,20 notes.txt=notes ", d.tree())
+}
