@@ -68,7 +68,13 @@ func (h *History) groupOf(name string) *group {
 func (h *History) findPaths() []string {
 	paths := slices.AppendSeq(h.printedPaths(), maps.Keys(h.events))
 	slices.Sort(paths)
-	return slices.Compact(paths)
+	paths = slices.Compact(paths)
+	for _, repo := range h.repos {
+		if repo.Expect != nil {
+			repo.Expect(under(paths, repo.Dir))
+		}
+	}
+	return paths
 }
 
 // Project is the folder that the evidence is about.

@@ -25,6 +25,8 @@ type Repo struct {
 	Moved []string
 	// Ignored reports whether a path is untracked, and matches git's patterns.
 	Ignored func(path string) bool
+	// Expect, if set, is told of many paths that Ignored may be asked about, so that git is asked once.
+	Expect func(paths []string)
 
 	// Copies are all the contents that git has for each path.
 	Copies map[string][]Copy

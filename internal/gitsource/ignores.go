@@ -42,14 +42,21 @@ func (i *ignores) fetch(names []string) {
 			asked = append(asked, i.Relative(name))
 		}
 	}
-	if len(asked) == 0 {
+	i.ask(asked)
+}
+
+// ask halves a list that fails, since one path behind a symlink fails them all.
+func (i *ignores) ask(names []string) {
+	if len(names) == 0 {
 		return
 	}
-	matched, err := i.Ignored(i.ctx, asked)
-	if err != nil && len(asked) > 1 { // one path behind a symlink fails them all, so each is asked when it is needed
+	matched, err := i.Ignored(i.ctx, names)
+	if err != nil && len(names) > 1 {
+		i.ask(names[:len(names)/2])
+		i.ask(names[len(names)/2:])
 		return
 	}
-	for _, name := range asked {
+	for _, name := range names {
 		i.answers[path.Join(i.Dir, name)] = matched[name]
 	}
 }

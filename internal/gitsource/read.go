@@ -89,7 +89,7 @@ func read(ctx context.Context, repo git.Repo, q Query) (history.Repo, error) {
 	}
 	lasting := context.WithoutCancel(ctx) // for what is asked after Read has returned
 	checkout, ignores := newCheckout(lasting, s), newIgnores(lasting, s)
-	result := history.Repo{Dir: repo.Dir, Ignored: ignores.ignored, Blob: checkout.reader.Blob}
+	result := history.Repo{Dir: repo.Dir, Ignored: ignores.ignored, Expect: ignores.fetch, Blob: checkout.reader.Blob}
 	var trees *trees
 	var copies *copies
 	err = together(
