@@ -34,7 +34,7 @@ type testimony struct {
 
 // testify reads a session with its subagents. What cannot be read costs only itself, and a warning.
 func (h Home) testify(ctx context.Context, session sessionFile, progress func(float64)) *testimony {
-	file, err := transcript.OpenWithActivity(ctx, session.Path, progress)
+	file, err := transcript.OpenPrompts(ctx, session.Path, progress)
 	if err != nil {
 		return &testimony{sessionFile: session, warnings: []string{"could not read a session: " + err.Error()}}
 	}

@@ -51,8 +51,13 @@ func (t *tree) answered(place int) time.Time {
 // backupPaths is the path of each backup's file, in the model's form.
 func (t *tree) backupPaths(transcriptPath string, backups []transcript.BackupRun) []string {
 	paths, launched := make([]string, len(backups)), t.keyFolder(transcriptPath, backups)
+	known := map[[2]string]string{} // a file has many backups
 	for i, run := range backups {
-		paths[i] = pathname.From(pathname.From("", cmp.Or(run.MovedTo, launched)), run.Key)
+		key := [2]string{run.MovedTo, run.Key}
+		if known[key] == "" {
+			known[key] = pathname.From(pathname.From("", cmp.Or(run.MovedTo, launched)), run.Key)
+		}
+		paths[i] = known[key]
 	}
 	return paths
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"sort"
@@ -201,6 +202,20 @@ type cache struct {
 	mutex    sync.Mutex
 	new, old map[string][]byte
 	size     int
+	// bySize has the id of the last of the new ones with each length.
+	bySize map[int]string
+}
+
+// find is the id of some bytes if they are at hand, which is quicker to tell than to work it out.
+func (c *cache) find(data []byte) string {
+	c.mutex.Lock()
+	id := c.bySize[len(data)]
+	kept := c.new[id]
+	c.mutex.Unlock()
+	if !bytes.Equal(kept, data) {
+		return ""
+	}
+	return id
 }
 
 func (c *cache) get(id string) ([]byte, bool) {
@@ -218,9 +233,9 @@ func (c *cache) put(id string, data []byte) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.new == nil || c.size > most && len(c.new) > 4 {
-		c.new, c.old, c.size = map[string][]byte{}, c.new, 0
+		c.new, c.old, c.bySize, c.size = map[string][]byte{}, c.new, map[int]string{}, 0
 	}
-	c.new[id], c.size = data, c.size+len(data)
+	c.new[id], c.bySize[len(data)], c.size = data, id, c.size+len(data)
 }
 
 // under lists the sorted paths that lie at or inside a folder.

@@ -61,6 +61,9 @@ func (h *History) loadCommitted(name string, file File, source Source) *value {
 
 // keep has some bytes at hand for a while, and returns their id.
 func (h *History) keep(data []byte) string {
+	if id := h.cache.find(data); id != "" { // as when an edit leads to what a backup has
+		return id
+	}
 	id := oid.Blob(data)
 	h.cache.put(id, data)
 	if h.Look != nil {

@@ -32,6 +32,7 @@ const (
 	forLines purpose = iota
 	forActivity
 	forBoth
+	forPrompts // the activity, and the lines other than answers and results
 )
 
 func newParser(from *source, wanted purpose) *parser {
@@ -74,7 +75,7 @@ func (p *parser) addSkimmed(text []byte, offset int64) {
 
 func (p *parser) add(line Line, text []byte, offset int64) Line {
 	line.offset, line.length, line.Number = offset, int32(len(text)), p.number
-	if line.Kind != Ignored && p.wanted != forActivity {
+	if line.Kind != Ignored && p.wanted != forActivity && (p.wanted != forPrompts || line.Kind < Assistant) {
 		p.lines = append(p.lines, line)
 	}
 	return line

@@ -44,6 +44,12 @@ func OpenWithActivity(ctx context.Context, path string, progress func(share floa
 	return open(ctx, path, 0, progress, forBoth)
 }
 
+// OpenPrompts is like OpenWithActivity, but leaves answers and results out of the Lines. Those
+// that are left say what was sent and when, but not which prompt follows which.
+func OpenPrompts(ctx context.Context, path string, progress func(share float64)) (*File, error) {
+	return open(ctx, path, 0, progress, forPrompts)
+}
+
 // open reads the lines from an offset on.
 func open(ctx context.Context, path string, start int64, progress func(share float64), wanted purpose) (*File, error) {
 	file, info, err := host.Open(path)
