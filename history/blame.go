@@ -76,7 +76,7 @@ func (t *track) cause(link int) Cause {
 	}
 	if repo := t.repoOf(t.path); repo != nil && repo.Failure == nil {
 		head := repo.headAt(to + int64(time.Second))
-		if m := repo.moves[head]; head > 0 && m.by == nil && m.at >= from && repo.Heads[head].verb() != "commit" && after.best().same(&value{File: repo.Committed(head, t.path)}) {
+		if m := repo.moves[head]; head > 0 && m.by == nil && m.at >= from && repo.Heads[head].Verb() != "commit" && after.best().same(&value{File: repo.Committed(head, t.path)}) {
 			return t.causeOfMove(repo, head)
 		}
 	}

@@ -28,8 +28,8 @@ type move struct {
 	by *command
 }
 
-// verb is the first word of a reflog's entry.
-func (h Head) verb() string {
+// Verb is the first word of a reflog's entry.
+func (h Head) Verb() string {
 	verb, _, _ := strings.Cut(h.Action, ":")
 	verb, _, _ = strings.Cut(verb, " ")
 	return verb
@@ -62,7 +62,7 @@ func (r *replay) matchHeads() {
 
 // fit says how well a command accounts for an entry of the reflog, from 0 for not at all.
 func (c *command) fit(repo *repository, head Head) (best int) {
-	verb, writers := head.verb(), 0
+	verb, writers := head.Verb(), 0
 	_, subject, _ := strings.Cut(head.Action, ": ")
 	for _, line := range c.effects.Git {
 		fit := 0
@@ -242,7 +242,7 @@ func (r *replay) staged(repo *repository, s sweep, name string) []event {
 			}
 		}
 		return append(events, event{clue: &clue{kind: suggestionClue, file: file, source: InGit}})
-	case repo.Heads[next].verb() != "commit":
+	case repo.Heads[next].Verb() != "commit":
 		return events
 	case repo.moves[next].by == s.command && !s.opaque():
 		return append(events, event{sighting: &Sighting{File: repo.Committed(next, name), Source: InGit}})
@@ -275,7 +275,7 @@ func (r *replay) gitEvents(repo *repository, name string) (events []event) {
 	for i := 1; i < len(repo.Heads) && repo.moved[name]; i++ {
 		m, file := repo.moves[i], repo.Committed(i, name)
 		e := event{at: m.at, order: r.order + i}
-		switch verb := repo.Heads[i].verb(); {
+		switch verb := repo.Heads[i].Verb(); {
 		case file.SameContent(repo.Committed(i-1, name)) || verb == "reset" && m.by != nil && !m.by.opaque():
 			continue
 		case verb == "commit" && m.by != nil && !m.by.opaque() && len(repo.stages) > 0:

@@ -3,7 +3,6 @@ package recovery
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/prewind/prewind/checkpoint"
@@ -90,7 +89,7 @@ func (t Turn) cameWithCommit(each history.Difference) bool {
 	}
 	for i := 1; i < len(repo.Heads); i++ {
 		head := repo.Heads[i]
-		ownWork := strings.HasPrefix(head.Action, "commit") || strings.HasPrefix(head.Action, "reset")
+		ownWork := head.Verb() == "commit" || head.Verb() == "reset"
 		if !ownWork && !head.At.Before(t.Start.Truncate(time.Second)) && !repo.Committed(i, each.Path).SameContent(repo.Committed(i-1, each.Path)) {
 			return true
 		}

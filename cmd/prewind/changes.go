@@ -151,14 +151,7 @@ func (a *app) printSkipped(heading string, paths []string, folder string) {
 // someNames lists the first few of some paths.
 func someNames(paths []string, folder string) string {
 	const most = 8
-	var names []string
-	for _, name := range paths[:min(len(paths), most)] {
-		names = append(names, pathname.Relative(folder, name))
-	}
-	if len(paths) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(paths)-most))
-	}
-	return strings.Join(names, ", ")
+	return term.Some(pathname.RelativeAll(folder, paths), most)
 }
 
 // carryOut shows a plan, asks about it, and applies it.

@@ -181,10 +181,7 @@ func (h Hook) warning(p payload, unsaved []history.Problem, folder string) strin
 const most = 10
 
 func some(items []string) string {
-	if len(items) > most {
-		return fmt.Sprintf("%s, and %d more", some(items[:most]), len(items)-most)
-	}
-	return term.Escape(strings.Join(items, ", "))
+	return term.Escape(term.Some(items, most))
 }
 
 func describe(problems []history.Problem, folder string) string {

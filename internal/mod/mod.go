@@ -5,7 +5,6 @@ package mod
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/prewind/prewind/claudecode"
@@ -101,12 +100,5 @@ func (c call) answered(option string) bool {
 // names lists the first few of some paths.
 func (c call) names(paths []string) string {
 	const most = 5
-	var names []string
-	for _, name := range paths[:min(len(paths), most)] {
-		names = append(names, pathname.Relative(c.folder, name))
-	}
-	if len(paths) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(paths)-most))
-	}
-	return strings.Join(names, ", ")
+	return term.Some(pathname.RelativeAll(c.folder, paths), most)
 }

@@ -65,3 +65,12 @@ func Relative(folder, name string) string {
 	}
 	return Display(name)
 }
+
+// RelativeAll is Relative for each of some paths.
+func RelativeAll(folder string, names []string) []string {
+	relative := make([]string, len(names))
+	for i, name := range names {
+		relative[i] = Relative(folder, name)
+	}
+	return relative
+}

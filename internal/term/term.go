@@ -119,3 +119,11 @@ func Count(count int, noun string) string {
 	}
 	return strconv.Itoa(count) + " " + noun + "s"
 }
+
+// Some joins the first few of some items with commas, and says how many more there are.
+func Some(items []string, most int) string {
+	if len(items) > most {
+		return fmt.Sprintf("%s, and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	}
+	return strings.Join(items, ", ")
+}
