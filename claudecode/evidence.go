@@ -30,6 +30,8 @@ type testimony struct {
 	warnings  []string
 	// converts is set for a release whose Write gives a text the line ends of the file, or of its folder.
 	converts bool
+	// process is when the one that has the session open started, if one has.
+	process time.Time
 }
 
 // testify reads a session with its subagents. What cannot be read costs only itself, and a warning.
@@ -57,6 +59,9 @@ func (h Home) testifyFrom(ctx context.Context, session sessionFile, file *transc
 	if err != nil {
 		t.warnings = append(t.warnings, "could not read a session: "+err.Error())
 		return t
+	}
+	if slices.ContainsFunc(main.Uses, func(use transcript.Use) bool { return use.Background }) {
+		t.process = h.running()[session.ID]
 	}
 	subagents := subagentFiles(session)
 	all, failures := make([]*transcript.Activity, len(subagents)), make([]error, len(subagents))
@@ -157,7 +162,8 @@ func (t *testimony) actOf(use *transcript.Use, last time.Time) history.Act {
 		act.Path = pathname.From(act.Folder, use.Path)
 	}
 	if use.Background {
-		act.Until = slices.MaxFunc([]time.Time{last, act.End}, time.Time.Compare)
+		act.Until = slices.MaxFunc([]time.Time{t.endOf(use, last), act.End}, time.Time.Compare)
+		act.Finished = !use.Finished.IsZero()
 	}
 	// With no result, an edit may or may not have been made.
 	if !use.Damaged && !use.End.IsZero() {
@@ -173,6 +179,19 @@ func (t *testimony) actOf(use *transcript.Use, last time.Time) history.Act {
 		act.Diff = &history.CommandDiff{Changed: from(diff.Changed), Created: from(diff.Created), Deleted: from(diff.Deleted)}
 	}
 	return act
+}
+
+// endOf is how long a command in the background may have run. last is the time of the session's last record.
+func (t *testimony) endOf(use *transcript.Use, last time.Time) time.Time {
+	switch {
+	case !use.Finished.IsZero():
+		return use.Finished
+	case t.process.IsZero():
+		return last
+	case t.process.After(use.Start): // it ended with an earlier process
+		return t.process
+	}
+	return time.Now()
 }
 
 // record is a call's texts, as the history reads them.

@@ -42,6 +42,8 @@ type Session struct {
 	ID     string
 	Path   string // of the transcript
 	Folder string // where Claude Code was launched, or last moved to, in the model's form of path
+	// Moved is set if it has left the folder that it was launched in, for a worktree or by /cd.
+	Moved bool
 	// Process is Live or Resumed: the one whose checkpoints State has.
 	Process Process
 	State   checkpoint.State
@@ -174,6 +176,7 @@ func (l *loader) readCheckpoints() {
 			latest = c.Entries
 		}
 	}
+	l.Moved = l.tree.movedTo() != ""
 	l.Folder = pathname.From("", cmp.Or(l.tree.movedTo(), launchFolder(l.tree, latest, l.Path), l.Folder))
 	entries := newConverter(l.Folder)
 	for _, c := range all[:first] {

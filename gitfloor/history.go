@@ -24,7 +24,7 @@ func (s Store) Sightings(ctx context.Context, states []State) []history.Sighting
 	for _, state := range states {
 		byProject[state.Project] = append(byProject[state.Project], state)
 	}
-	w := &witness{opened: s.open()}
+	w := &witness{opened: s.open(), seen: map[*State][]string{}, shapes: map[*State]map[string]dated{}}
 	for _, states := range byProject {
 		w.seeAll(ctx, states)
 	}
@@ -37,11 +37,15 @@ type witness struct {
 	opened
 	sightings []history.Sighting
 
-	// The manifest that was last asked for a file's mode.
-	mutex    sync.Mutex
-	loaded   string
-	manifest manifest
-	listed   map[string]file
+	// seen are the paths of each state's sightings. shapes has the rest of what its manifest says of them, once one is asked for.
+	seen   map[*State][]string
+	mutex  sync.Mutex
+	shapes map[*State]map[string]dated
+}
+
+type dated struct {
+	history.File
+	modified time.Time
 }
 
 // seeAll takes one project's states, oldest first.
@@ -100,7 +104,9 @@ func (w *witness) see(state *State, path string, entry git.Entry) {
 		seen.Then = &history.Cause{Session: state.Session, By: history.Claude, Tool: "Bash", Command: state.Note, Time: state.Time, Guessed: true}
 	default:
 	}
-	seen.Detail = func() history.File { return w.shapeIn(state, state.follow(path)) }
+	seen.Detail = func() history.File { return w.shapeIn(state, state.follow(path)).File }
+	seen.Modified = func() time.Time { return w.shapeIn(state, state.follow(path)).modified }
+	w.seen[state] = append(w.seen[state], seen.Path)
 	w.sightings = append(w.sightings, seen)
 }
 
@@ -118,14 +124,22 @@ func (o opened) unmeasured(blob string) history.Content {
 	return history.Content{ID: blob, Size: -1, Source: func(to io.Writer) error { return o.db.Copy(to, blob) }}
 }
 
-func (w *witness) shapeIn(state *State, path string) history.File {
+func (w *witness) shapeIn(state *State, path string) dated {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	if w.loaded != state.record {
-		w.manifest, _ = w.load(*state) // then the mode is not known
-		w.loaded, w.listed = state.record, w.manifest.account().listed
+	if w.shapes[state] == nil {
+		m, _ := w.load(*state) // then neither the mode nor the date is known
+		listed, shapes := m.account().listed, map[string]dated{}
+		for _, name := range w.seen[state] {
+			shape := dated{File: m.shape(listed[name])}
+			if modified := listed[name].Modified; modified != 0 {
+				shape.modified = time.Unix(0, modified)
+			}
+			shapes[name] = shape
+		}
+		w.shapes[state] = shapes
 	}
-	return w.manifest.shape(w.listed[path])
+	return w.shapes[state][path]
 }
 
 // Files says what a state had at some paths, and at all those that it spells out. A path

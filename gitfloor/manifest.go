@@ -69,6 +69,8 @@ type file struct {
 	Mode  string `json:"mode,omitempty"`
 	Blob  string `json:"blob,omitempty"`
 	Owner *owner `json:"owner,omitempty"`
+	// Modified is its date in nanoseconds since 1970, if that was recent. It shows which command was running then.
+	Modified int64 `json:"modified,omitzero"`
 	// Object is a staged version's id in its own repository, if that is not Blob.
 	Object string `json:"object,omitempty"`
 	// Torn is set if the file kept changing while it was read.

@@ -173,6 +173,9 @@ func (m manifest) summary(paths []string) string {
 	}
 	irrelevant := func(f file) bool { return !matters(f.Path) }
 	m.Files, m.Modes = slices.DeleteFunc(slices.Clone(m.Files), irrelevant), slices.DeleteFunc(slices.Clone(m.Modes), irrelevant)
+	for i := range m.Files {
+		m.Files[i].Modified = 0
+	}
 	m.Scope = slices.DeleteFunc(slices.Clone(m.Scope), func(path name) bool { return !matters(path) })
 	m.Outside = slices.DeleteFunc(slices.Clone(m.Outside), func(o outside) bool { return !matters(o.Path) })
 	m.Repos = slices.Clone(m.Repos)

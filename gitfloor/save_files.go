@@ -8,6 +8,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"time"
 
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/parallel"
@@ -198,6 +199,9 @@ func (f *fileSaver) applyLimits() {
 // overBudget is the kind of a spare file for which there was no room.
 const overBudget scan.Kind = "budget"
 
+// recent is how long a file's date is worth its room in a state: an earlier state has nearly every older one.
+const recent = time.Hour
+
 // store saves one file. If that changes while it is read, it tries again.
 func (f *fileSaver) store(c *candidate) error {
 	const tries = 3
@@ -207,6 +211,9 @@ func (f *fileSaver) store(c *candidate) error {
 			return nil
 		}
 		c.saved = describe(c.path, c.Mode, c.Owner)
+		if time.Since(time.Unix(0, c.Modified)) < recent {
+			c.saved.Modified = c.Modified
+		}
 		if known := f.memory.Recall(c.path, c.Stat); known.Stored > 0 && f.db.Stored(known.ID) == known.Stored {
 			c.saved.Blob = known.ID
 			return nil

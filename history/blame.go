@@ -11,17 +11,22 @@ import (
 func (h *History) Causes(name string, from, to time.Time) (causes []Cause) {
 	t := h.track(name)
 	to = cmp.Or(to, time.Unix(0, math.MaxInt64))
+	overlaps := func(s span) bool { return s.to > from.UnixNano() && s.from < to.UnixNano() }
 	for i, l := range t.links {
-		before, after := t.cells[i].best(), t.cells[i+1].best()
-		start, end := t.cells[i].to, t.cells[i+1].from
+		when := span{t.cells[i].to, t.cells[i+1].from}
 		if l.step != nil {
-			start = end - 1
-		} else if t.datedIn(i) {
-			start, end = t.modified-1, t.modified
+			when.from = when.to - 1
 		}
-		if end > from.UnixNano() && start < to.UnixNano() && t.changedOver(i, before, after) {
-			causes = append(causes, t.cause(i))
+		if !overlaps(when) || !t.changedOver(i, t.cells[i].best(), t.cells[i+1].best()) {
+			continue
 		}
+		if l.step == nil {
+			date, dated := t.dateOf(i, when)
+			if dated && !overlaps(span{date - 1, date}) && (date != t.modified || !t.movedIn()) {
+				continue
+			}
+		}
+		causes = append(causes, t.cause(i))
 	}
 	return causes
 }
@@ -48,29 +53,61 @@ func (t *track) datedIn(link int) bool {
 // cause is what most likely changed the file over one link.
 func (t *track) cause(link int) Cause {
 	if s := t.links[link].step; s != nil {
+		return t.causeOfStep(link, s)
+	}
+	before, gap := &t.cells[link], span{t.cells[link].to, t.cells[link+1].from}
+	for i := link; i > 0 && t.cells[i].exact == nil && t.links[i-1].step == nil; i-- {
+		gap.from = t.cells[i-1].to
+	}
+	told := before.sighting != nil && before.sighting.Then != nil
+	if told && !before.sighting.Then.Guessed {
+		return *before.sighting.Then
+	}
+	date, dated := t.dateOf(link, gap)
+	if dated {
+		return t.causeAt(link, date)
+	} else if blind := t.blindBetween(t.path, gap.from, gap.to); blind != nil {
+		return t.blame(blind, link, gap)
+	} else if told && t.commandAt(before.to) == nil { // the transcript has lost the command that the floor saw
+		return *before.sighting.Then
+	}
+	return t.outside(link, gap)
+}
+
+func (t *track) causeOfStep(link int, s *step) Cause {
+	if !s.timed {
 		return s.cause
 	}
-	before, after := &t.cells[link], &t.cells[link+1]
-	from, to := before.to, after.from
-	for i := link; i > 0 && t.cells[i].exact == nil && t.links[i-1].step == nil; i-- {
-		from = t.cells[i-1].to
-	}
-	dated := t.modified > from && t.modified <= to && after.best().same(t.present)
-	if dated {
-		from, to = t.modified, t.modified
-	}
-	told, blind := before.sighting != nil && before.sighting.Then != nil, t.blindBetween(t.path, from, to)
-	switch {
-	case told && !before.sighting.Then.Guessed:
-		return *before.sighting.Then
-	case blind != nil && !dated:
-		cause := blind.Cause
-		cause.Guessed = true
+	c := t.commandOf[s.act]
+	if c.effects.ReadOnly() {
+		return Cause{By: Outside, Session: c.Session, Prompt: c.Prompt, Time: c.End}
+	} else if cause := t.blame(c, link, c.running()); cause.Contested {
 		return cause
-	case told && t.commandAt(before.to) == nil && !dated: // the transcript has lost the command that the floor saw
-		return *before.sighting.Then
 	}
-	cause := Cause{By: Outside, Time: time.Unix(0, to), Guessed: !dated}
+	return s.cause
+}
+
+// causeAt is what most likely made a change whose date is known.
+func (t *track) causeAt(link int, date int64) Cause {
+	outside, suspect := t.outside(link, span{date, date}), t.suspectAt(date)
+	if suspect == nil || outside.Tool == Git {
+		return outside
+	}
+	cause := t.blame(suspect, link, suspect.running())
+	if !cause.Contested || suspect.Until.IsZero() {
+		return cause
+	}
+	// While a server runs for hours, most changes are a person's.
+	if outside.Tool == "" && outside.Session == suspect.Session {
+		outside.Contested, outside.Command = true, suspect.Command
+	}
+	return outside
+}
+
+// outside is the cause of a change within some span that no act made.
+func (t *track) outside(link int, within span) Cause {
+	after, from, to := &t.cells[link+1], within.from, within.to
+	cause := Cause{By: Outside, Time: time.Unix(0, to), Guessed: from != to}
 	if first, last := t.turnAt(from), t.turnAt(to-1); first == last {
 		cause.Session, cause.Prompt = first.Session, first.Prompt
 	}

@@ -31,6 +31,8 @@ type Cause struct {
 	Time    time.Time `json:"time,omitzero"`
 	// Guessed marks a cause that only fits the time of a change.
 	Guessed bool `json:"guessed"`
+	// Contested marks a change that came while Command was running, and that a person may as well have made.
+	Contested bool `json:"contested,omitzero"`
 }
 
 // What is known to change files from outside.

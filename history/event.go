@@ -50,6 +50,8 @@ type step struct {
 	created, deleted bool
 	// listed marks the step that stands for all that a command did, by Claude Code's own list.
 	listed bool
+	// timed is set if the command's text does not name the change, which only happened while it ran.
+	timed bool
 }
 
 // transfer is a content that went from one place to another. Each side tells the other what it has worked out.

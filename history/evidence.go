@@ -63,9 +63,10 @@ type Act struct {
 	End   time.Time
 	// Failed is set if it failed, was refused, or has no recorded result.
 	Failed bool
-	// Until is set for a command that goes on in the background, and may until then.
-	Until  time.Time
-	Folder string
+	// Until is set for a command that goes on in the background, and may until then. Finished says that it ended just then.
+	Until    time.Time
+	Finished bool
+	Folder   string
 
 	// Path is the file of an edit tool or of Read. Created is set if the tool said that it was new.
 	Path    string
@@ -135,6 +136,8 @@ type Sighting struct {
 	Source Source
 	// Detail, if set, gives the file with its mode, which takes longer to learn.
 	Detail func() File
+	// Modified, if set, gives the file's own date, or else zero.
+	Modified func() time.Time
 	// Follows is set if it was read through any link at the path.
 	Follows bool
 	// Vague is set if the path had the content at about that time, but perhaps not just then, if a turn was under way.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/prewind/prewind/checkpoint"
 )
@@ -47,6 +48,8 @@ type cell struct {
 	sighting      *Sighting
 	// backedUp is set if one of Claude Code's checkpoints has what it held.
 	backedUp bool
+	// modified is that of the first sighting that has one.
+	modified func() time.Time
 }
 
 // best is what the cell most likely held, or nil.
@@ -249,7 +252,7 @@ func (t *track) withLikelyWriter(events []event, writer *step) []event {
 		likely := *writer
 		likely.doubtful, events[at].step = false, &likely
 	case c != nil && c.opaque() && !t.watches(c, t.path):
-		written := event{at: c.End.UnixNano(), step: &step{cause: c.Cause, act: c.Act, sure: true, makes: true}}
+		written := event{at: c.End.UnixNano(), step: &step{cause: c.Cause, act: c.Act, sure: true, makes: true, timed: true}}
 		written.step.cause.Guessed = true
 		at, _ = slices.BinarySearchFunc(events, written, inOrder)
 		events = slices.Insert(events, at, written)
@@ -329,6 +332,9 @@ func (t *track) sight(at int64, s *Sighting, v *value, steady int64) {
 	last := t.last()
 	if last.exact == nil || v.source == InBackup || v.source == InFloor {
 		last.exact = v
+	}
+	if last.modified == nil {
+		last.modified = s.Modified
 	}
 	last.certain, last.sighting = true, s
 	last.backedUp = last.backedUp || s.Source == InBackup

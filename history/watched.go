@@ -98,6 +98,7 @@ func (r *replay) withDiff(name string, events []event) []event {
 		told.hunks, told.created, told.deleted = one.hunks, one.created, one.deleted
 		one = told
 	} else {
+		one.timed = len(steps) == 0
 		for _, e := range steps {
 			one.byGit, one.moved = one.byGit || e.step.byGit, one.moved || e.step.moved
 			if s := e.step; s.kind == setStep && s.sure && s.file.HasContent() {

@@ -21,6 +21,8 @@ type Plan struct {
 	State string
 	// Conflicts are the files in which later changes stand in the way of a revert.
 	Conflicts []history.Problem
+	// Contested are the files that PlanRest leaves since a person may have changed them while a command ran.
+	Contested []string
 }
 
 // Author is someone whose changes a plan takes back.

@@ -11,14 +11,14 @@ import (
 )
 
 // OpenRewound is OpenTurn for PlanRest alone. The user is waiting, so where the floor has
-// saved the prompt and the end of the session's last turn, it looks no further.
+// saved the prompt and the end of the session's last turn, and no command has run on since, it looks no further.
 func OpenRewound(ctx context.Context, session *claudecode.Session, prompt checkpoint.Prompt) (Turn, error) {
 	turn, err := openTurn(ctx, session, prompt, claudecode.Query{FromFloor: true})
 	if err != nil {
 		return turn, err
 	}
 	last, _ := turn.Past.Turn(session.ID, len(session.State.Prompts()))
-	if turn.Past.SavedAt(turn.Start) == "" || turn.Past.SavedAt(last.End) == "" {
+	if turn.Past.SavedAt(turn.Start) == "" || turn.Past.SavedAt(last.End) == "" || turn.Past.RunsAfter(session.ID, last.End) {
 		return OpenTurn(ctx, session, prompt)
 	}
 	return turn, nil
@@ -29,21 +29,23 @@ func OpenRewound(ctx context.Context, session *claudecode.Session, prompt checkp
 // are the paths that Claude Code itself has just restored.
 func (t Turn) PlanRest(rewound []string) Plan {
 	d := newDraft(t.Past, nil)
+	var contested []string
 	for _, each := range t.Past.Between(t.Start, time.Time{}) {
 		causes := slices.DeleteFunc(slices.Clone(each.Causes), isTakingBack)
 		if slices.Contains(rewound, each.Path) {
 			// Its backup may be from its first edit, and then has what commands did before that.
 			causes = causes[:max(slices.IndexFunc(causes, history.Cause.ByEditTool), 0)]
 		}
-		unproven := slices.ContainsFunc(causes, func(c history.Cause) bool { return !t.made(c) || c.Guessed })
 		switch {
 		case each.Before.Same(each.After) || !t.mayChange(each):
 		case len(each.Causes) == 0 && !slices.Contains(rewound, each.Path):
 			d.refuse(each.Path, "it is not known what changed it")
+		case slices.ContainsFunc(causes, func(c history.Cause) bool { return c.Contested && c.Session == t.Session }):
+			contested = append(contested, each.Path)
 		case !slices.ContainsFunc(causes, t.made):
 		case t.cameWithCommit(each):
 			d.refuse(each.Path, "git has moved to another commit since")
-		case !unproven:
+		case !slices.ContainsFunc(causes, func(c history.Cause) bool { return !t.made(c) }):
 			d.putBack(each)
 		case t.mayBeOthers(causes):
 			d.refuse(each.Path, "someone else has changed it too, and it is not known which changes were a command's")
@@ -53,12 +55,18 @@ func (t Turn) PlanRest(rewound []string) Plan {
 		d.undoes[each.Path] = causes
 	}
 	d.dropLaterFolders(t.Start)
-	return d.plan()
+	plan := d.plan()
+	plan.Contested = contested
+	return plan
 }
 
-// ChangedByOthers reports whether anyone but Claude in the turn's session changed a file, from the prompt until some time.
-func (t Turn) ChangedByOthers(path string, until time.Time) bool {
-	return slices.ContainsFunc(t.Past.Causes(path, t.Start, until), func(c history.Cause) bool { return !t.made(c) && !isTakingBack(c) })
+// OverwroteOthers reports whether a rewind to the prompt, at some time, took anyone's change out of a file but Claude's in the session.
+func (t Turn) OverwroteOthers(path string, until time.Time) bool {
+	causes := t.Past.Causes(path, t.Start, until)
+	if !t.Past.At(path, t.Start).Same(t.Past.At(path, time.Time{})) { // it went back only to its first edit
+		causes = causes[max(slices.IndexFunc(causes, history.Cause.ByEditTool), 0):]
+	}
+	return slices.ContainsFunc(causes, func(c history.Cause) bool { return !t.made(c) && !isTakingBack(c) })
 }
 
 // made reports whether a change was Claude's, or a subagent's, in the turn's session.

@@ -103,8 +103,10 @@ func (s *Session) backUp(name string, version int) {
 		backup, version, timestamp(), quote(filepath.Dir(filepath.Join(s.Project, name))))
 }
 
+func (s *Session) nextCall() string { return fmt.Sprintf("toolu_%s%dx", s.agent, s.records) }
+
 func (s *Session) call(tool, input string, run func() (shown, result string)) {
-	id := fmt.Sprintf("toolu_%s%dx", s.agent, s.records)
+	id := s.nextCall()
 	s.message("assistant", fmt.Sprintf(`[{"type":"tool_use","id":%q,"name":%q,"input":%s}]`, id, tool, input), "")
 	shown, result := run()
 	if s.Meanwhile != nil {
@@ -135,6 +137,16 @@ func (s *Session) Write(name, text string) {
 // Bash runs a command, which has to succeed.
 func (s *Session) Bash(command string) {
 	s.call("Bash", `{"command":`+quote(command)+`}`, func() (string, string) { return scratch.Shell(s.t, s.Project, command), "{}" })
+}
+
+// Background records a command as started in the background, without running it. It returns what records its end.
+func (s *Session) Background(command string) (finish func()) {
+	id := s.nextCall()
+	s.call("Bash", `{"command":`+quote(command)+`,"run_in_background":true}`, func() (string, string) { return "Running.", "{}" })
+	return func() {
+		s.message("user", quote("<task-notification>\n<tool-use-id>"+id+"</tool-use-id>\n<status>completed</status>\n</task-notification>"), "")
+		s.Flush()
+	}
 }
 
 // Output records a command as having printed some text, without running it.

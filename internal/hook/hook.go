@@ -153,6 +153,12 @@ func (h Hook) guard(ctx context.Context, p payload) Answer {
 	return Answer{Message: h.warning(p, decision.Unsaved, command.Folder)}
 }
 
+// SaveWorktree saves what would go with the worktree around a folder, as before ExitWorktree removes it.
+func SaveWorktree(ctx context.Context, store gitfloor.Store, session, folder string) (unsaved []history.Problem) {
+	label := gitfloor.Label{Occasion: gitfloor.BeforeCommand, Project: folder, Session: session, Note: "ExitWorktree"}
+	return store.Guard(ctx, label, removal(gitfloor.Command{Text: label.Note, Folder: folder, Foreign: true}), gitfloor.Save).Unsaved
+}
+
 // removal spells out that ExitWorktree deletes the worktree's branch, so that its commits are saved too.
 func removal(exit gitfloor.Command) gitfloor.Command {
 	worktree := git.Repo{Dir: gitfloor.Project(exit.Folder)}

@@ -20,7 +20,7 @@ const (
 func NoteRun(store gitfloor.Store, part Part, project string) {
 	notes, now := Hook{Store: store}.notes(), time.Now()
 	for _, about := range []string{"", project} {
-		// It is only for `prewind status`, and so may fail.
+		// No file's safety rests on it, and so it may fail.
 		name := noteName("ran-"+string(part), about)
 		_, _ = notes.AppendNote(name, nil)
 		_ = os.Chtimes(notes.Path("notes", name), now, now)

@@ -136,15 +136,22 @@ func covers(state gitfloor.State, name string) bool {
 	return state.ID != "" && pathname.Within(state.Project, name) && !skipped
 }
 
-// beforeEdit saves a file outside the project. Within it, the state from the prompt has what an edit replaces.
+// beforeEdit saves a file, unless the state from the prompt has what the edit replaces.
 func (r *recorder) beforeEdit(ctx context.Context) {
 	if r.edited() == "" {
 		return
 	}
 	name := pathname.From("", r.edited())
-	if gitfloor.TooWide(r.project) || !pathname.Within(r.project, host.Spelt(name)) {
+	if gitfloor.TooWide(r.project) || !pathname.Within(r.project, host.Spelt(name)) || r.changedInTurn(name) {
 		r.saveFile(ctx, gitfloor.BeforeEdit, name)
 	}
+}
+
+// changedInTurn reports whether a command or a person has given a file, since the prompt, a content that the store lacks.
+func (r *recorder) changedInTurn(name string) bool {
+	stat, _ := host.StatOf(name) // then the edit fails too
+	prompted := LastRun(r.Store, Hooks, r.project)
+	return !prompted.IsZero() && stat.Modified > prompted.UnixNano() && !r.Store.Holds(name)
 }
 
 func (r *recorder) afterEdit() {

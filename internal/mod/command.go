@@ -40,7 +40,7 @@ func (c call) asked(ctx context.Context) (reply Reply, err error) {
 	if err != nil {
 		return reply, err
 	} else if c.Answer != nil {
-		return c.carryOut(ctx, offers)
+		return c.carryOut(ctx, session, offers)
 	}
 	reply.Lines = append(c.lossLines(losses), c.riskLines(session)...)
 	for _, o := range offers {
@@ -125,7 +125,7 @@ func (c call) offers(ctx context.Context, past *claudecode.Past, losses []histor
 	return offers, err
 }
 
-func (c call) carryOut(ctx context.Context, offers []offer) (Reply, error) {
+func (c call) carryOut(ctx context.Context, session *claudecode.Session, offers []offer) (Reply, error) {
 	chosen := slices.IndexFunc(offers, func(o offer) bool { return c.answered(o.label) })
 	if chosen < 0 {
 		return Reply{Lines: []string{"Nothing was changed."}}, nil
@@ -136,7 +136,7 @@ func (c call) carryOut(ctx context.Context, offers []offer) (Reply, error) {
 	}
 	lines := []string{"Done. To take it back: prewind floor restore " + undo.ID}
 	if undo.Occasion == gitfloor.BeforeRestore {
-		lines = []string{"Done. To undo it: prewind undo" + c.whereToUndo()}
+		lines = []string{"Done. To undo it: prewind undo" + whereToUndo(session, c.folder)}
 	}
 	for _, problem := range slices.Concat(offers[chosen].plan.Problems, problems) {
 		lines = append(lines, fmt.Sprintf("NOT put back: %s: %s.", c.names([]string{problem.Path}), problem.Reason))

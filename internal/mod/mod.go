@@ -5,6 +5,7 @@ package mod
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/prewind/prewind/claudecode"
@@ -26,6 +27,8 @@ const (
 	// Rewinding comes before the conversation goes back to a prompt, and Rewound after that and any code restore.
 	Rewinding Event = "rewinding"
 	Rewound   Event = "rewound"
+	// Exiting comes before /exit, which offers to remove the session's worktree. Ctrl-C shows only as a dialog that does.
+	Exiting Event = "exiting"
 	// Asked is the slash command.
 	Asked Event = "asked"
 )
@@ -62,7 +65,11 @@ func Handle(ctx context.Context, home claudecode.Home, request Request) (reply R
 	case Started:
 		hook.NoteRun(home.Floor, hook.Mod, gitfloor.Project(c.folder))
 	case Opened:
+		lines := c.saveWorktree(ctx)
 		reply, err = c.opened(ctx)
+		reply.Lines = append(reply.Lines, lines...)
+	case Exiting:
+		reply.Lines = c.saveWorktree(ctx)
 	case Closed:
 		reply, err = c.closed(ctx)
 	case Rewinding:
@@ -92,6 +99,19 @@ type call struct {
 func (c call) open(ctx context.Context, withHistory bool) (*claudecode.Session, error) {
 	return claudecode.Open(ctx, claudecode.Options{Session: c.Session, Folder: c.Folder, Home: c.home, Process: claudecode.Live, History: withHistory})
 }
+
+// saveWorktree saves the worktree that Claude Code has made for the session, if it has. No hook runs before that is removed on exit.
+func (c call) saveWorktree(ctx context.Context) (lines []string) {
+	if !inWorktree(c.folder) {
+		return nil
+	}
+	for _, problem := range hook.SaveWorktree(ctx, c.home.Floor, c.Session, c.folder) {
+		lines = append(lines, fmt.Sprintf("Could not save %s: %s.", c.names([]string{problem.Path}), problem.Reason))
+	}
+	return lines
+}
+
+func inWorktree(folder string) bool { return strings.Contains(folder, "/.claude/worktrees/") }
 
 func (c call) answered(option string) bool {
 	return c.Answer != nil && *c.Answer == term.Escape(option)

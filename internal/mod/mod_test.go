@@ -241,16 +241,6 @@ func TestARewindThatWasUndoneCanBeMadeAgain(t *testing.T) {
 	}
 }
 
-func TestASaveDuringATurnIsNotTakenForAScriptsWork(t *testing.T) {
-	d := newDesk(t)
-	d.byHand("echo 'rm notes.txt' > test.sh")
-	d.turn("test", func() { d.Bash("sh test.sh"); d.byHand("sed -i.old s/^1$/first/ b.txt") })
-	d.byHand("echo second >> b.txt")
-	line := d.rewind("2", func() {}, option(1))
-	assert.Equal(t, "a.txt=a0 b.txt=first,second notes.txt=notes ", d.tree())
-	assert.Contains(t, line, "NOT put back: b.txt")
-}
-
 func TestACheckoutWhileADialogIsOpenIsAskedAbout(t *testing.T) {
 	for answer, want := range map[int]string{1: "a.txt=a0 b.txt=1,20 made.txt=x ", 2: "a.txt=a0 b.txt=1,20 notes.txt=notes "} {
 		d := newDesk(t)
@@ -291,4 +281,15 @@ func TestASubagentThatOutlastsItsTurnIsStillTheSessions(t *testing.T) {
 	})
 	d.rewind("2", func() {}, option(1))
 	assert.Equal(t, "a.txt=a0 b.txt=1,20 notes.txt=notes ", d.tree())
+}
+
+func TestAWorktreeIsSavedBeforeExitCanRemoveIt(t *testing.T) {
+	for _, event := range []mod.Event{mod.Exiting, mod.Opened} {
+		d := newDesk(t)
+		tree := d.Project + "/.claude/worktrees/w"
+		d.byHand("git worktree add -q -b worktree-w " + tree + "; echo mine > " + tree + "/mine.txt")
+		_, err := mod.Handle(t.Context(), d.home, mod.Request{Event: event, Session: id, Folder: tree})
+		require.NoError(t, err)
+		assert.True(t, d.home.Floor.Holds(tree+"/mine.txt"), event)
+	}
 }

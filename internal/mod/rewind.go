@@ -81,9 +81,12 @@ func (c call) rewinding(ctx context.Context) (Reply, error) {
 	if err != nil {
 		return reply, err
 	}
-	if paths := changedFiles(turn.PlanRest(nil).Changes); len(paths) > 0 {
+	plan := turn.PlanRest(nil)
+	if paths := changedFiles(plan.Changes); len(paths) > 0 {
 		reply.Question = fmt.Sprintf("Commands or subagents have changed %s since that prompt (%s). Put them back too?", term.Count(len(paths), "file"), c.names(paths))
 		reply.Options = []string{putBack, leave}
+	} else if line := c.leftBehind(turn, problemPaths(plan.Problems), plan.Contested); line != "" {
+		reply.Lines = append(reply.Lines, strings.TrimSpace(line))
 	}
 	return reply, nil
 }
@@ -118,7 +121,7 @@ func (c call) rewound(ctx context.Context) (Reply, error) {
 	}
 	prompt, err := session.Prompt(c.Prompt)
 	if err != nil {
-		return c.finish(ctx, r, recovery.Turn{}, recovery.Plan{})
+		return c.finish(ctx, session, r, recovery.Turn{}, recovery.Plan{})
 	} else if !c.answered(putBack) && !restoredTo(session, prompt) {
 		return Reply{}, nil // something else has changed the files meanwhile
 	}
@@ -126,7 +129,7 @@ func (c call) rewound(ctx context.Context) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	return c.finish(ctx, r, turn, turn.PlanRest(changedFiles(r.back)))
+	return c.finish(ctx, session, r, turn, turn.PlanRest(changedFiles(r.back)))
 }
 
 func (c call) drop(ctx context.Context, r rewind) error {
@@ -175,7 +178,7 @@ func (c call) closed(ctx context.Context) (Reply, error) {
 		if chosen < 0 && !sure {
 			return Reply{}, nil
 		} else if chosen < 0 {
-			return c.finish(ctx, r, turnOf(fitting[0]), recovery.Plan{})
+			return c.finish(ctx, session, r, turnOf(fitting[0]), recovery.Plan{})
 		}
 		fitting, sure = fitting[chosen:chosen+1], true
 	}
@@ -184,7 +187,7 @@ func (c call) closed(ctx context.Context) (Reply, error) {
 	if !sure && earliest.Empty() && latest.Empty() {
 		return Reply{}, nil
 	} else if sure && slices.EqualFunc(earliest.Changes, latest.Changes, func(a, b history.Change) bool { return a.Path == b.Path && a.To.SameContent(b.To) }) {
-		return c.finish(ctx, r, turnOf(fitting[0]), latest)
+		return c.finish(ctx, session, r, turnOf(fitting[0]), latest)
 	}
 	reply := Reply{State: c.State, Question: "To put back what commands and subagents changed too: which prompt did you go back to (or type its number)?"}
 	if !sure {
@@ -221,7 +224,7 @@ func label(prompt checkpoint.Prompt) string {
 }
 
 // finish carries out the rest of a rewind, makes one undo of the two, and says what happened.
-func (c call) finish(ctx context.Context, r rewind, turn recovery.Turn, plan recovery.Plan) (Reply, error) {
+func (c call) finish(ctx context.Context, session *claudecode.Session, r rewind, turn recovery.Turn, plan recovery.Plan) (Reply, error) {
 	note := history.Rewind
 	if turn.Prompt > 0 {
 		note += fmt.Sprint(" to prompt ", turn.Prompt)
@@ -240,15 +243,13 @@ func (c call) finish(ctx context.Context, r rewind, turn recovery.Turn, plan rec
 	if err != nil {
 		return Reply{}, err
 	}
-	return Reply{Lines: []string{c.summary(r, turn, plan, problems)}}, nil
+	return Reply{Lines: []string{c.summary(r, turn, plan, problems) + whereToUndo(session, c.folder)}}, nil
 }
 
 // summary says in one line what was put back, what was overwritten and how to undo it.
 func (c call) summary(r rewind, turn recovery.Turn, plan recovery.Plan, failed []history.Problem) (line string) {
-	var back, removed, left []string
-	for _, problem := range slices.Concat(plan.Problems, failed) {
-		left = append(left, problem.Path)
-	}
+	var back, removed []string
+	left := problemPaths(slices.Concat(plan.Problems, failed))
 	for _, change := range plan.Changes {
 		switch {
 		case slices.Contains(left, change.Path):
@@ -268,13 +269,33 @@ func (c call) summary(r rewind, turn recovery.Turn, plan recovery.Plan, failed [
 	say("Removed %s, which came later.", removed)
 	say("The rewind overwrote %s.", own)
 	say("It overwrote changes that were NOT Claude's in %s.", others)
-	say("NOT put back: %s; `prewind restore "+strconv.Itoa(turn.Prompt)+"` says more.", left)
-	return line + "To undo it all: prewind undo" + c.whereToUndo()
+	return line + c.leftBehind(turn, left, plan.Contested) + "To undo it all: prewind undo"
 }
 
-// whereToUndo names the working tree if it is one that Claude Code made. The user's shell is likely to be in the main one.
-func (c call) whereToUndo() string {
-	if project := gitfloor.Project(c.folder); strings.Contains(project, "/.claude/worktrees/") {
+// leftBehind names the files that commands may have changed and that stay as they are, and says how to put one back.
+func (c call) leftBehind(turn recovery.Turn, left, contested []string) (line string) {
+	if len(left) > 0 {
+		line += "NOT put back: " + c.names(left) + ". "
+	}
+	if len(contested) > 0 {
+		line += "Left " + c.names(contested) + ": that may be your own work, done while a command ran. "
+	}
+	if line != "" {
+		line += fmt.Sprintf("To put one back: prewind restore %d FILE. ", turn.Prompt)
+	}
+	return line
+}
+
+func problemPaths(problems []history.Problem) (paths []string) {
+	for _, problem := range problems {
+		paths = append(paths, problem.Path)
+	}
+	return paths
+}
+
+// whereToUndo names the working tree if the session has moved to it. The user's shell is likely to be in the first one.
+func whereToUndo(session *claudecode.Session, folder string) string {
+	if project := gitfloor.Project(folder); session.Moved || inWorktree(project) {
 		return ", in " + pathname.Display(project)
 	}
 	return ""
@@ -283,7 +304,7 @@ func (c call) whereToUndo() string {
 // overwritten lists the files that Claude Code replaced: those that only the session had changed, and the others.
 func (r rewind) overwritten(turn recovery.Turn) (own, others []string) {
 	for _, name := range changedFiles(r.back) {
-		if turn.Past != nil && turn.ChangedByOthers(name, r.before.Time) {
+		if turn.Past != nil && turn.OverwroteOthers(name, r.before.Time) {
 			others = append(others, name)
 		} else {
 			own = append(own, name)

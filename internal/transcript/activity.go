@@ -56,7 +56,9 @@ type Use struct {
 	// Start is when the model asked, and End when the result came; zero if none did.
 	// A damaged record is given the time of the one before it.
 	Start, End time.Time
-	Diff       *CommandDiff // nil if Claude Code took none
+	// Finished is when Claude Code said that a command in the background had ended; zero if it has not.
+	Finished time.Time
+	Diff     *CommandDiff // nil if Claude Code took none
 
 	source        *source
 	input, result span

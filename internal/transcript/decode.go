@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -38,7 +39,7 @@ const (
 func newParser(from *source, wanted purpose) *parser {
 	p := &parser{wanted: wanted}
 	if wanted != forLines {
-		p.diffs, p.gatherer = true, &gatherer{source: from, interned: map[string]string{}}
+		p.diffs, p.gatherer = true, &gatherer{source: from, interned: map[string]string{}, endings: map[Key]time.Time{}}
 	}
 	return p
 }

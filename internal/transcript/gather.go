@@ -3,7 +3,9 @@ package transcript
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -19,6 +21,7 @@ type gatherer struct {
 	notices  []Notice
 	statuses []Status
 	listings listings
+	endings  map[Key]time.Time // of commands in the background
 }
 
 // outcome is what a result adds to its call.
@@ -61,6 +64,8 @@ func (g *gatherer) add(o *outline, line Line) {
 		g.addBlocks(o, line.span(), at, false)
 	case line.Kind == User && o.pasted && !o.byCall:
 		g.addTypedSkill(o, line, at)
+	case line.Kind == User:
+		g.addEnding(line.Record.Message.Value.Content.Text(), at)
 	case line.Kind == Snapshot:
 		g.listings.addSnapshot(o.snapshot)
 	case line.Kind == Delta:
@@ -83,6 +88,14 @@ func (g *gatherer) addTypedSkill(o *outline, line Line, at time.Time) {
 	call := Use{ID: line.ID, Tool: "Skill", Cwd: g.intern(o.cwd.bytes()), Agent: g.agentOf(o), Start: at, End: at}
 	call.source, call.result = g.source, line.span()
 	g.calls = append(g.calls, call)
+}
+
+// addEnding takes a message that may say that a command in the background has ended.
+func (g *gatherer) addEnding(text string, at time.Time) {
+	_, rest, named := strings.Cut(text, "<tool-use-id>")
+	if id, _, _ := strings.Cut(rest, "<"); named && strings.HasPrefix(text, "<task-notification>") && strings.Contains(rest, "<status>") {
+		g.endings[KeyOf(id)] = at
+	}
 }
 
 // salvage takes what the start of a damaged record says of a call or a result.
@@ -185,14 +198,18 @@ func (g *gatherer) outcomeOf(o *outline, block *blockOutline) outcome {
 // joinActivity puts the parts of a transcript together.
 func joinActivity(parts []*gatherer) *Activity {
 	activity := &Activity{Uses: joinUses(parts)}
-	backups := newBackupRuns(parts)
+	backups, endings := newBackupRuns(parts), map[Key]time.Time{}
 	for _, part := range parts {
 		activity.Notices = append(activity.Notices, part.notices...)
 		activity.Statuses = append(activity.Statuses, part.statuses...)
 		backups.add(part.listings.all)
+		maps.Copy(endings, part.endings)
 		if part.latest.After(activity.Last) {
 			activity.Last = part.latest
 		}
+	}
+	for i := 0; i < len(activity.Uses) && len(endings) > 0; i++ {
+		activity.Uses[i].Finished = endings[activity.Uses[i].ID]
 	}
 	activity.Backups, activity.Checkpoints = backups.runs, backups.checkpoints
 	return activity

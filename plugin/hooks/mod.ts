@@ -8,7 +8,7 @@ const BEFORE_MS = 8_000;
 const AFTER_MS = 120_000;
 
 type Request = {
-  event: "started" | "opened" | "closed" | "rewinding" | "rewound" | "asked";
+  event: "started" | "opened" | "closed" | "rewinding" | "rewound" | "exiting" | "asked";
   prompt?: string;
   state?: string;
   answer?: string;
@@ -99,6 +99,11 @@ export const register: Register = (on) => {
   on("command.run", { command: "rewind" }, async ($, e, next) => {
     opened = call($, { event: "opened" }, BEFORE_MS);
     await opened;
+    return next(e);
+  });
+
+  on("command.run", { command: "exit" }, async ($, e, next) => {
+    show($, await call($, { event: "exiting" }, BEFORE_MS));
     return next(e);
   });
 
