@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// Since is the first release of Claude Code that loads mods.
-const Since = "2.1.287"
+// Since is the first release of Claude Code that has every event that the mod needs. An earlier one does not load it.
+const Since = "2.1.333"
 
 var (
 	//go:embed .claude-plugin/plugin.json

@@ -5,7 +5,6 @@ package mod
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/prewind/prewind/claudecode"
@@ -27,8 +26,8 @@ const (
 	// Rewinding comes before the conversation goes back to a prompt, and Rewound after that and any code restore.
 	Rewinding Event = "rewinding"
 	Rewound   Event = "rewound"
-	// Exiting comes before /exit, which offers to remove the session's worktree. Ctrl-C shows only as a dialog that does.
-	Exiting Event = "exiting"
+	// Removing comes before Claude Code removes a worktree that has work in it, as it offers to on exit. No hook runs then.
+	Removing Event = "removing"
 	// Asked is the slash command.
 	Asked Event = "asked"
 )
@@ -42,6 +41,8 @@ type Request struct {
 	Prompt string `json:"prompt"`
 	// State is that of an earlier Reply.
 	State string `json:"state"`
+	// Worktree is the folder that is being removed.
+	Worktree string `json:"worktree"`
 	// At is when the dialog closed.
 	At time.Time `json:"at"`
 	// Answer is set once that Reply's question has been asked. It is empty if the user dismissed it.
@@ -65,11 +66,9 @@ func Handle(ctx context.Context, home claudecode.Home, request Request) (reply R
 	case Started:
 		hook.NoteRun(home.Floor, hook.Mod, gitfloor.Project(c.folder))
 	case Opened:
-		lines := c.saveWorktree(ctx)
 		reply, err = c.opened(ctx)
-		reply.Lines = append(reply.Lines, lines...)
-	case Exiting:
-		reply.Lines = c.saveWorktree(ctx)
+	case Removing:
+		reply = c.removing(ctx)
 	case Closed:
 		reply, err = c.closed(ctx)
 	case Rewinding:
@@ -100,18 +99,12 @@ func (c call) open(ctx context.Context, withHistory bool) (*claudecode.Session, 
 	return claudecode.Open(ctx, claudecode.Options{Session: c.Session, Folder: c.Folder, Home: c.home, Process: claudecode.Live, History: withHistory})
 }
 
-// saveWorktree saves the worktree that Claude Code has made for the session, if it has. No hook runs before that is removed on exit.
-func (c call) saveWorktree(ctx context.Context) (lines []string) {
-	if !inWorktree(c.folder) {
-		return nil
+func (c call) removing(ctx context.Context) (reply Reply) {
+	for _, problem := range hook.SaveWorktree(ctx, c.home.Floor, c.Session, pathname.From("", c.Worktree)) {
+		reply.Lines = append(reply.Lines, fmt.Sprintf("Could not save %s: %s.", c.names([]string{problem.Path}), problem.Reason))
 	}
-	for _, problem := range hook.SaveWorktree(ctx, c.home.Floor, c.Session, c.folder) {
-		lines = append(lines, fmt.Sprintf("Could not save %s: %s.", c.names([]string{problem.Path}), problem.Reason))
-	}
-	return lines
+	return reply
 }
-
-func inWorktree(folder string) bool { return strings.Contains(folder, "/.claude/worktrees/") }
 
 func (c call) answered(option string) bool {
 	return c.Answer != nil && *c.Answer == term.Escape(option)

@@ -284,12 +284,9 @@ func TestASubagentThatOutlastsItsTurnIsStillTheSessions(t *testing.T) {
 }
 
 func TestAWorktreeIsSavedBeforeExitCanRemoveIt(t *testing.T) {
-	for _, event := range []mod.Event{mod.Exiting, mod.Opened} {
-		d := newDesk(t)
-		tree := d.Project + "/.claude/worktrees/w"
-		d.byHand("git worktree add -q -b worktree-w " + tree + "; echo mine > " + tree + "/mine.txt")
-		_, err := mod.Handle(t.Context(), d.home, mod.Request{Event: event, Session: id, Folder: tree})
-		require.NoError(t, err)
-		assert.True(t, d.home.Floor.Holds(tree+"/mine.txt"), event)
-	}
+	d := newDesk(t)
+	tree := d.Project + "/.claude/worktrees/w"
+	d.byHand("git worktree add -q -b worktree-w " + tree + "; echo mine > " + tree + "/mine.txt")
+	assert.Empty(t, d.request(mod.Request{Event: mod.Removing, Worktree: tree}).Lines)
+	assert.True(t, d.home.Floor.Holds(tree+"/mine.txt"))
 }

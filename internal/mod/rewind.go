@@ -295,7 +295,7 @@ func problemPaths(problems []history.Problem) (paths []string) {
 
 // whereToUndo names the working tree if the session has moved to it. The user's shell is likely to be in the first one.
 func whereToUndo(session *claudecode.Session, folder string) string {
-	if project := gitfloor.Project(folder); session.Moved || inWorktree(project) {
+	if project := gitfloor.Project(folder); session.Moved || strings.Contains(project, "/.claude/worktrees/") {
 		return ", in " + pathname.Display(project)
 	}
 	return ""

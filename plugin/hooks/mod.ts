@@ -8,11 +8,12 @@ const BEFORE_MS = 8_000;
 const AFTER_MS = 120_000;
 
 type Request = {
-  event: "started" | "opened" | "closed" | "rewinding" | "rewound" | "exiting" | "asked";
+  event: "started" | "opened" | "closed" | "rewinding" | "rewound" | "removing" | "asked";
   prompt?: string;
   state?: string;
   answer?: string;
   at?: string;
+  worktree?: string;
 };
 
 type Reply = { lines: string[]; question?: string; options: string[]; state: string; failed?: true };
@@ -102,11 +103,6 @@ export const register: Register = (on) => {
     return next(e);
   });
 
-  on("command.run", { command: "exit" }, async ($, e, next) => {
-    show($, await call($, { event: "exiting" }, BEFORE_MS));
-    return next(e);
-  });
-
   on("command.run", async (_, e, next) => {
     if (e.command === "rewind") {
       return next(e);
@@ -130,6 +126,13 @@ export const register: Register = (on) => {
       }
       opened = undefined;
       dialogShown = false;
+    }
+    return next(e);
+  });
+
+  on("vcs.release", async ($, e, next) => {
+    if (e.isDiscard) {
+      show($, await call($, { event: "removing", worktree: e.path }, BEFORE_MS));
     }
     return next(e);
   });
