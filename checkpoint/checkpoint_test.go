@@ -120,3 +120,14 @@ func BenchmarkStep(b *testing.B) {
 		})
 	}
 }
+
+func TestALiteralOfRulesChangesOnlyWhatItNames(t *testing.T) {
+	small := checkpoint.New(checkpoint.Options{Rules: &checkpoint.Rules{Cap: 3}}).Rules()
+	want := checkpoint.State{}.Rules()
+	want.Cap = 3
+	assert.Equal(t, want, small)
+
+	old, err := checkpoint.RulesFor("2.1.199")
+	require.NoError(t, err)
+	assert.Equal(t, old, checkpoint.New(checkpoint.Options{Rules: &checkpoint.Rules{Version: "2.1.199"}}).Rules())
+}

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +12,9 @@ import (
 const Verified = "2.1.358"
 
 // Rules are the behaviours that differ between versions of Claude Code.
+//
+// A literal needs only what it changes: Rules{Cap: 3} is the newest version with a smaller cap, and
+// Rules{Version: "2.1.199"} is that version. To change any other field, start from RulesFor.
 type Rules struct {
 	// Version is the Claude Code version that the rules were chosen for.
 	Version string
@@ -50,6 +54,23 @@ type Rules struct {
 	EditsHardLinksInPlace bool
 	// TracksApprovedSed treats as an edit a `sed -i` that the user approved.
 	TracksApprovedSed bool
+
+	// whole is set unless the rules are a literal.
+	whole bool
+}
+
+// filledIn gives a literal all that it leaves to its version.
+func (r Rules) filledIn() Rules {
+	if r.whole {
+		return r
+	}
+	rules, err := RulesFor(cmp.Or(r.Version, Verified))
+	if err != nil {
+		rules = newest
+		rules.Version, rules.Unverified = r.Version, true
+	}
+	rules.Cap = cmp.Or(r.Cap, rules.Cap)
+	return rules
 }
 
 var newest = rulesAt(Verified, version{2, 1, 358})
@@ -74,6 +95,7 @@ func RulesFor(claudeVersion string) (Rules, error) {
 func rulesAt(name string, v version) Rules {
 	since := func(minor, patch int) bool { return slices.Compare(v[:], []int{2, minor, patch}) >= 0 }
 	rules := Rules{
+		whole:                      true,
 		Version:                    name,
 		Unverified:                 since(1, 359),
 		CapsOnResume:               since(1, 208),

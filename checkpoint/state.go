@@ -40,7 +40,7 @@ type Options struct {
 func New(options Options) State {
 	s := State{headless: options.Headless, now: options.Now}
 	if options.Rules != nil {
-		s.rules = new(*options.Rules)
+		s.rules = new(options.Rules.filledIn())
 	}
 	return s
 }
