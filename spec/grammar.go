@@ -1,6 +1,10 @@
 package spec
 
-import "github.com/prewind/prewind/checkpoint"
+import (
+	"strings"
+
+	"github.com/prewind/prewind/checkpoint"
+)
 
 // form is one way to write a verb. Both the parser and the printer go by it.
 //
@@ -10,6 +14,11 @@ import "github.com/prewind/prewind/checkpoint"
 type form struct {
 	verb    Verb
 	pattern string
+}
+
+// dropsNewline reports whether the form is for a text that gets no newline.
+func (f form) dropsNewline() bool {
+	return strings.HasSuffix(f.pattern, " no-newline") || strings.HasPrefix(f.pattern, "echo -n ")
 }
 
 const (
@@ -23,12 +32,16 @@ var stepForms = []form{
 	{Cap, "cap N"},
 
 	{File, "file PATH TEXT"},
+	{File, "file PATH TEXT no-newline"},
+	{File, "file PATH TEXT after FILLER dots"},
 	{Prompt, "prompt"},
 	{Prompt, "prompt TEXT"},
 	{Idle, "idle N prompts"},
 	{Slash, "slash TEXT"},
 	{Message, "message TEXT"},
 	{Edit, "edit PATH TEXT"},
+	{Edit, "edit PATH TEXT no-newline"},
+	{Edit, "edit PATH TEXT after FILLER dots"},
 	{Sed, "sed PATH TEXT"},
 	{Bash, "bash COMMANDS"},
 	{Bang, "! COMMANDS"},
@@ -52,6 +65,8 @@ var stepForms = []form{
 	{Predict, "predict N"},
 
 	{ExpectFile, "expect file PATH TEXT"},
+	{ExpectFile, "expect file PATH TEXT no-newline"},
+	{ExpectFile, "expect file PATH TEXT after FILLER dots"},
 	{ExpectAbsent, "expect absent PATH"},
 	{ExpectMode, "expect mode PATH MODE"},
 	{ExpectStatus, "expect status ok|nothing_restored|no_checkpoint"},
@@ -72,6 +87,7 @@ var stepForms = []form{
 
 var commandForms = []form{
 	{Overwrite, "echo TEXT > PATH"},
+	{Overwrite, "echo -n TEXT > PATH"},
 	{Append, "echo TEXT >> PATH"},
 	{Remove, "rm -rf PATH"},
 	{Remove, "rm -r PATH"},

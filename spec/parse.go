@@ -159,10 +159,11 @@ func parseForms(forms []form, words []word, end int) (Step, *fault) {
 var slotNames = map[string]string{
 	"TEXT": "a word or a quoted string", "PATH": "a path", "TO": "a path", "TARGET": "a path", "MODE": "an octal mode such as 644",
 	"N": fmt.Sprintf("a number from 1 to %d", maxNumber), "COUNT": "a number",
+	"FILLER": "a number of dots from 1 to 100000",
 }
 
 func (f form) parse(words []word, end int) (Step, *fault) {
-	step := Step{Verb: f.verb}
+	step := Step{Verb: f.verb, NoNewline: f.dropsNewline()}
 	for slot := range strings.FieldsSeq(f.pattern) {
 		switch slot {
 		case "COMMANDS":
@@ -221,6 +222,10 @@ func (s *Step) fill(slot string, w word) bool {
 		number, err := strconv.Atoi(w.text)
 		s.Number = number
 		return err == nil && number <= maxNumber && (number > 0 || number == 0 && slot == "COUNT")
+	case "FILLER":
+		dots, err := strconv.Atoi(w.text)
+		s.Filler = dots
+		return err == nil && dots > 0 && dots <= maxNumber
 	case "MODE":
 		mode, err := strconv.ParseUint(w.text, 8, 9)
 		s.Mode = fs.FileMode(mode)

@@ -46,6 +46,8 @@ func (s Step) String() string {
 			words = append(words, quote(s.To))
 		case slot == "N" || slot == "COUNT":
 			words = append(words, strconv.Itoa(s.Number))
+		case slot == "FILLER":
+			words = append(words, strconv.Itoa(s.Filler))
 		case slot == "MODE":
 			words = append(words, strconv.FormatUint(uint64(s.Mode), 8))
 		case slot == "COMMANDS":
@@ -76,6 +78,9 @@ func (s Step) pattern() string {
 	for _, forms := range [][]form{stepForms, commandForms} {
 		for _, f := range forms {
 			has := func(slot string) bool { return strings.Contains(f.pattern, slot) }
+			if s.NoNewline != f.dropsNewline() || s.Filler > 0 && !has("FILLER") {
+				continue
+			}
 			if f.verb == s.Verb && (s.Text == "" || has("TEXT")) && (s.Number == 0 || has("N")) && (len(s.Words) == 0 || has("|") || has("...")) {
 				return f.pattern
 			}

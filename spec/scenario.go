@@ -31,6 +31,10 @@ type Step struct {
 	Mode     fs.FileMode
 	Words    []string // the choices made, such as a menu action
 	Commands []Step   // of Bash and Bang, which stop at the first that fails
+
+	// These shape the Content of a file.
+	Filler    int  // how many dots come before Text
+	NoNewline bool // Text is not made a line
 }
 
 // Verb is the kind of a step.
@@ -111,10 +115,11 @@ func (s Step) Expectation() bool { return strings.HasPrefix(string(s.Verb), "exp
 
 // Content is the bytes that the step's text stands for: the text as a line.
 func (s Step) Content() string {
-	if s.Text == "" || strings.HasSuffix(s.Text, "\n") {
-		return s.Text
+	content := strings.Repeat(".", s.Filler) + s.Text
+	if s.NoNewline || s.Text == "" || strings.HasSuffix(s.Text, "\n") {
+		return content
 	}
-	return s.Text + "\n"
+	return content + "\n"
 }
 
 // Absolute is a scenario's path in the model.

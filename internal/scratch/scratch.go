@@ -3,7 +3,6 @@
 package scratch
 
 import (
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/prewind/prewind/internal/host"
 )
 
 // Dir makes a folder with no symlink in its path. It is removed after the test
@@ -18,21 +19,10 @@ import (
 func Dir(t testing.TB) string {
 	dir, err := os.MkdirTemp("", "prewind")
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, Remove(dir)) })
+	t.Cleanup(func() { require.NoError(t, host.RemoveScratch(dir)) })
 	dir, err = filepath.EvalSymlinks(dir)
 	require.NoError(t, err)
 	return dir
-}
-
-// Remove deletes a folder, read-only parts included.
-func Remove(dir string) error {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // RemoveAll reports what this leaves
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }
 
 // Isolate points this process's home, and git's, at a new empty folder.

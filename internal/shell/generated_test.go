@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/internal/shell"
 )
@@ -271,7 +272,7 @@ func generate(random *rand.Rand, rule string) string {
 
 // layOut makes a new project and home folder under root.
 func layOut(t *testing.T, root string) {
-	require.NoError(t, scratch.Remove(root))
+	require.NoError(t, host.RemoveScratch(root))
 	for _, name := range []string{
 		"p/a.txt", "p/b.txt", "p/c.log", "p/a.log", "p/my file", "p/d/a.txt", "p/d/b.txt", "p/d/.hidden",
 		"p/d/e/a.txt", "p/d/e/f/a.txt", "p/k/a.txt", "p/k/d/a.txt", "h/h.txt", "h/a.txt",

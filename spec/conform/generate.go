@@ -1,12 +1,10 @@
-package spectest
+package conform
 
 import (
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-
-	"pgregory.net/rapid"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/restore"
@@ -44,43 +42,45 @@ func Basic() Profile {
 	}}
 }
 
-// Sessions generates scenarios, with no expectations, in which every step can
-// happen. They use a few paths, so that the rules meet each other.
-func Sessions(profile Profile) *rapid.Generator[spec.Scenario] {
-	g := generator{profile}
-	// Steps are drawn blind and then fitted to the session, so that shrinking
-	// can drop any of them.
-	inTurn, between := rapid.SliceOfN(rapid.Custom(g.inTurn), 0, 4), rapid.SliceOfN(rapid.Custom(g.between), 0, 3)
-	turns := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) []spec.Step {
-		return slices.Concat([]spec.Step{g.prompt(t)}, inTurn.Draw(t, "calls"), between.Draw(t, "afterwards"))
-	}), 1, 10)
-	ending := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) spec.Step { return rewind(t, "code") }), 1, 4)
-	return rapid.Custom(func(t *rapid.T) spec.Scenario {
-		return g.fit(slices.Concat(g.opening(t), slices.Concat(turns.Draw(t, "turns")...), ending.Draw(t, "restores")))
-	})
+// Generate makes a scenario, with no expectations, in which every step can
+// happen. It uses a few paths, so that the rules meet each other. All that is
+// random comes from choose, which returns a number from 0 to n-1.
+func Generate(profile Profile, choose func(n int) int) spec.Scenario {
+	g := generator{Profile: profile, choose: choose}
+	// Steps are drawn blind and then fitted to the session.
+	steps := g.opening()
+	for range 1 + choose(10) {
+		steps = append(steps, g.prompt())
+		for range choose(5) {
+			steps = append(steps, g.inTurn())
+		}
+		for range choose(4) {
+			steps = append(steps, g.between())
+		}
+	}
+	for range 1 + choose(4) {
+		steps = append(steps, g.rewind("code"))
+	}
+	return g.fit(steps)
 }
 
-type generator struct{ Profile }
-
-var anyNumber = rapid.Uint32()
-
-// pick spreads rapid's draws, which favour small numbers, evenly over the
-// choices. It shrinks to the first.
-func pick[T any](t *rapid.T, choices ...T) T {
-	const scramble = 2654435761
-	return choices[int(anyNumber.Draw(t, "choice")*scramble>>12)%len(choices)]
+type generator struct {
+	Profile
+	choose func(n int) int
 }
 
-func (g generator) path(t *rapid.T) string {
-	return pick(t, "a.txt", "a.txt", "a.txt", "b.txt", "b.txt", "c.txt", "d/e.txt", "d/e.txt", "l/e.txt", "d/f.txt", "../elsewhere/x.txt")
+func pick[T any](g generator, choices ...T) T { return choices[g.choose(len(choices))] }
+
+func (g generator) path() string {
+	return pick(g, "a.txt", "a.txt", "a.txt", "b.txt", "b.txt", "c.txt", "d/e.txt", "d/e.txt", "l/e.txt", "d/f.txt", "../elsewhere/x.txt")
 }
 
 // text is most often of one length, since size decides what looks unchanged.
-func text(t *rapid.T) string {
-	return pick(t, "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8", "longer", "longest")
+func (g generator) text() string {
+	return pick(g, "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8", "longer", "longest")
 }
 
-func (g generator) opening(t *rapid.T) (steps []spec.Step) {
+func (g generator) opening() (steps []spec.Step) {
 	if g.Version != "" {
 		steps = append(steps, spec.Step{Verb: spec.Version, Text: g.Version})
 	}
@@ -88,77 +88,77 @@ func (g generator) opening(t *rapid.T) (steps []spec.Step) {
 		steps = append(steps, spec.Step{Verb: spec.SDK})
 	}
 	if g.SmallCap {
-		steps = append(steps, spec.Step{Verb: spec.Cap, Number: pick(t, 4, 4, 4, 3, 2, 1)})
+		steps = append(steps, spec.Step{Verb: spec.Cap, Number: pick(g, 4, 4, 4, 3, 2, 1)})
 	}
 	for _, name := range []string{"a.txt", "b.txt", "d/e.txt"} {
 		steps = append(steps, spec.Step{Verb: spec.File, Path: name, Text: path.Base(name)[:1] + "0"})
 	}
-	if !g.PlainFiles && pick(t, false, true) {
+	if !g.PlainFiles && pick(g, false, true) {
 		steps = append(steps, spec.Step{Verb: spec.Bash, By: checkpoint.Hand, Commands: []spec.Step{{Verb: spec.Symlink, Path: "d", To: "l"}}})
 	}
 	return steps
 }
 
-func (g generator) prompt(t *rapid.T) spec.Step {
-	if !g.SmallCap && rapid.IntRange(0, 400).Draw(t, "long") == 77 {
-		return spec.Step{Verb: spec.Idle, Number: pick(t, 97, 98, 99, 100)}
+func (g generator) prompt() spec.Step {
+	if !g.SmallCap && g.choose(400) == 77 {
+		return spec.Step{Verb: spec.Idle, Number: pick(g, 97, 98, 99, 100)}
 	}
-	return spec.Step{Verb: spec.Prompt, Text: pick(t, "go", "fix", "test")}
+	return spec.Step{Verb: spec.Prompt, Text: pick(g, "go", "fix", "test")}
 }
 
-func (g generator) inTurn(t *rapid.T) spec.Step {
-	by := pick(t, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main,
+func (g generator) inTurn() spec.Step {
+	by := pick(g, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main, checkpoint.Main,
 		checkpoint.Agent, checkpoint.Skill, checkpoint.BackgroundAgent, checkpoint.BackgroundSkill)
-	switch verb := pick(t, slices.Concat(slices.Repeat([]spec.Verb{spec.Edit, spec.Edit, spec.Bash}, 7), []spec.Verb{spec.Message, spec.Sed})...); verb {
+	switch verb := pick(g, slices.Concat(slices.Repeat([]spec.Verb{spec.Edit, spec.Edit, spec.Bash}, 7), []spec.Verb{spec.Message, spec.Sed})...); verb {
 	case spec.Bash:
-		return spec.Step{Verb: verb, By: by, Commands: g.commands(t)}
+		return spec.Step{Verb: verb, By: by, Commands: g.commands()}
 	case spec.Message:
 		return spec.Step{Verb: verb, Text: "also"}
 	default:
-		return spec.Step{Verb: verb, By: by, Path: g.path(t), Text: text(t)}
+		return spec.Step{Verb: verb, By: by, Path: g.path(), Text: g.text()}
 	}
 }
 
-func (g generator) between(t *rapid.T) spec.Step {
-	step := spec.Step{Verb: pick(t, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Rewind, spec.Rewind, spec.Rewind, spec.Rewind, spec.Rewind,
+func (g generator) between() spec.Step {
+	step := spec.Step{Verb: pick(g, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Rewind, spec.Rewind, spec.Rewind, spec.Rewind, spec.Rewind,
 		spec.Resume, spec.Resume, spec.Exit, spec.Fork, spec.Compact, spec.Clear, spec.Bang, spec.Slash, spec.Edit, spec.End, spec.Commit,
 		spec.Set, spec.KeepDays, spec.Permission, spec.Wait, spec.Wait, spec.Sweep, spec.Sweep, spec.LoseBackup, spec.LinkBackup)}
-	scope := func() string { return pick(t, "user", "project", "local", "managed", "flag", "environment") }
+	scope := func() string { return pick(g, "user", "project", "local", "managed", "flag", "environment") }
 	switch step.Verb {
 	case spec.Bash:
-		step.By, step.Commands = checkpoint.Hand, g.commands(t)
+		step.By, step.Commands = checkpoint.Hand, g.commands()
 	case spec.Bang:
-		step.Commands = g.commands(t)
+		step.Commands = g.commands()
 	case spec.Edit:
-		step.By, step.Path, step.Text = checkpoint.OtherSession, g.path(t), text(t)
+		step.By, step.Path, step.Text = checkpoint.OtherSession, g.path(), g.text()
 	case spec.Rewind:
 		if g.CodeOnly {
-			return rewind(t, "code")
+			return g.rewind("code")
 		}
-		return rewind(t, pick(t, "code", "code", "conversation", "conversation", "both", "both", "summarize-from", "summarize-up-to", "never-mind"))
+		return g.rewind(pick(g, "code", "code", "conversation", "conversation", "both", "both", "summarize-from", "summarize-up-to", "never-mind"))
 	case spec.Slash:
 		step.Text = "/review"
 	case spec.Set:
-		step.Words = []string{scope(), pick(t, "checkpointing", "checkpointing", "disable-variable", "sdk-variable"), pick(t, "on", "off")}
+		step.Words = []string{scope(), pick(g, "checkpointing", "checkpointing", "disable-variable", "sdk-variable"), pick(g, "on", "off")}
 	case spec.KeepDays:
-		step.Words, step.Number = []string{scope()}, pick(t, 1, 25, 45)
+		step.Words, step.Number = []string{scope()}, pick(g, 1, 25, 45)
 	case spec.Permission:
-		step.Text = pick(t, "default", "acceptEdits", "bypassPermissions")
+		step.Text = pick(g, "default", "acceptEdits", "bypassPermissions")
 	case spec.Wait:
-		step.Words, step.Number = []string{"days"}, pick(t, 2, 16, 16, 31)
+		step.Words, step.Number = []string{"days"}, pick(g, 2, 16, 16, 31)
 	case spec.LoseBackup, spec.LinkBackup:
-		step.Number, step.Path = rapid.IntRange(1, 10).Draw(t, "prompt"), g.path(t)
+		step.Number, step.Path = 1+g.choose(10), g.path()
 	default:
 	}
 	return step
 }
 
-func rewind(t *rapid.T, action string) spec.Step {
-	return spec.Step{Verb: spec.Rewind, Number: pick(t, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12), Words: []string{action}}
+func (g generator) rewind(action string) spec.Step {
+	return spec.Step{Verb: spec.Rewind, Number: pick(g, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12), Words: []string{action}}
 }
 
-func (g generator) commands(t *rapid.T) []spec.Step {
-	p, q, line := g.path(t), g.path(t), text(t)
+func (g generator) commands() []spec.Step {
+	p, q, line := g.path(), g.path(), g.text()
 	write, remove := spec.Step{Verb: spec.Overwrite, Path: p, Text: line}, spec.Step{Verb: spec.Remove, Path: p}
 	choices := [][]spec.Step{
 		{write}, {write}, {write}, {remove}, {remove},
@@ -181,7 +181,7 @@ func (g generator) commands(t *rapid.T) []spec.Step {
 			{{Verb: spec.Move, Path: "d", To: "g"}, {Verb: spec.Symlink, Path: "g", To: "d"}},
 		}...)
 	}
-	return pick(t, choices...)
+	return pick(g, choices...)
 }
 
 // relative is the way to a target from the folder of a link.

@@ -1,4 +1,4 @@
-package spectest
+package conform
 
 import (
 	"context"
@@ -14,7 +14,6 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
-	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/spec"
 )
@@ -40,7 +39,7 @@ func NewWorkspace() (*Workspace, error) {
 }
 
 // Close removes them.
-func (w *Workspace) Close() error { return scratch.Remove(filepath.Dir(w.Home)) }
+func (w *Workspace) Close() error { return host.RemoveScratch(filepath.Dir(w.Home)) }
 
 // Run carries out a File step, or the commands of a Bash or Bang step.
 func (w *Workspace) Run(step spec.Step) error {
