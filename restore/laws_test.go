@@ -230,6 +230,9 @@ func TestLaws(t *testing.T) {
 			checkpoint.Write{Path: paths[0], Content: content(t)}, checkpoint.Write{Path: paths[1], Content: content(t)}}})
 		t.Repeat(m.actions())
 	})
+	if testing.Short() {
+		return // rapid then runs a fifth of the checks, too few to reach the rarest outcomes
+	}
 	assert.ElementsMatch(t, []string{"ok", "nothing_restored", "no_checkpoint", "write", "delete", "skip", "fail", "miss", "keep", "reverted"},
 		slices.Collect(maps.Keys(reached)), "the outcomes that were generated")
 }
