@@ -61,6 +61,10 @@ func (c Checkpoint) tracks(name string) bool {
 	return slices.ContainsFunc(c.entries, func(e *Entry) bool { return e.Path == name })
 }
 
+func (c Checkpoint) hasFirstBackup(name string) bool {
+	return slices.ContainsFunc(c.entries, func(e *Entry) bool { return e.Path == name && e.Version == 1 })
+}
+
 // Checkpoints are those that the process can restore, oldest first. After an
 // Exit they are those that the next process will have.
 func (s State) Checkpoints() []Checkpoint { return slices.Clone(s.process.checkpoints) }
@@ -99,7 +103,8 @@ func (s State) BackedUp() func(Content) bool {
 }
 
 // Targets says what a restore at a prompt aims for, in tracking order: the
-// checkpoint's own entries, and the first backups of paths tracked since. It
+// checkpoint's own entries, and the first backups of paths tracked since. For
+// a path that it lacks although it comes after the first backup, the next backup stands in. It
 // returns false when the process has no checkpoint for the prompt.
 func (s State) Targets(prompt string) ([]Entry, bool) {
 	kept := s.process.checkpoints
@@ -107,17 +112,21 @@ func (s State) Targets(prompt string) ([]Entry, bool) {
 	if at < 0 {
 		return nil, false
 	}
-	tracked := kept[len(kept)-1].entries
+	tracked := slices.Concat(s.process.dropped, kept[len(kept)-1].entries)
 	found := make(map[string]*Entry, len(tracked))
 	for _, entry := range kept[at].entries {
 		found[entry.Path] = entry
+	}
+	trackedBefore := map[string]bool{}
+	for _, entry := range droppedFrom(kept[:at+1]) {
+		trackedBefore[entry.Path] = slices.ContainsFunc(kept[:at], func(c Checkpoint) bool { return c.hasFirstBackup(entry.Path) })
 	}
 	for _, later := range kept[at+1:] {
 		if len(found) >= len(tracked) {
 			break
 		}
 		for _, entry := range later.entries {
-			if entry.Version == 1 && found[entry.Path] == nil {
+			if (entry.Version == 1 || trackedBefore[entry.Path]) && found[entry.Path] == nil {
 				found[entry.Path] = entry
 			}
 		}
@@ -169,12 +178,28 @@ func (s State) takeCheckpoint(prompt string) State {
 	for i, entry := range next.entries {
 		next.entries[i] = s.backUp(entry)
 	}
+	next.entries = append(s.backUpDropped(), next.entries...)
 	kept = append(slices.Clip(kept), next)
 	for ; len(kept) > s.Rules().Cap; kept = kept[1:] {
 		s.collect(kept[0], kept[1:])
 	}
 	s.process.checkpoints, s.session = kept, s.session.record(next)
 	return s
+}
+
+// backUpDropped gives new backups to the dropped paths. One that cannot be backed up stays dropped.
+func (s *State) backUpDropped() (entries []*Entry) {
+	dropped := s.process.dropped
+	s.process.dropped = nil
+	for _, last := range dropped {
+		blank := Entry{Path: last.Path, Version: last.Version}
+		if entry := s.backUp(&blank); entry.Version > last.Version {
+			entries = append(entries, entry)
+		} else {
+			s.process.dropped = append(s.process.dropped, last)
+		}
+	}
+	return entries
 }
 
 // track adds a path's first backup to the newest checkpoint.

@@ -69,13 +69,22 @@ func (r Record) State() State {
 		checkpoints[i], recorded[c.prompt] = c, i
 	}
 	s.session.checkpoints, s.session.recorded, s.session.saved = frozen.Of(checkpoints), frozen.Of(recorded), branchOf(live.Branch)
-	kept := slices.Concat(s.session.reloadFirst(live.Since, s.Rules()).checkpoints, r.Checkpoints[live.Since:])
-	if live.Since < len(r.Checkpoints) {
+	kept := s.session.reloadFirst(live.Since, s.Rules()).checkpoints
+	if made := r.Checkpoints[live.Since:]; len(made) > 0 {
+		if len(kept) > 0 && !made[0].follows(kept[len(kept)-1]) {
+			kept = nil // the process started with checkpoints off
+		}
+		kept = slices.Concat(kept, made)
 		kept = kept[max(len(kept)-max(s.Rules().Cap, 0), 0):]
 	}
 	s.session.saved = branchOf(r.Branch)
-	s.process = process{shown: branchOf(live.Shown), context: s.session.saved, checkpoints: kept}
+	s.process = process{shown: branchOf(live.Shown), context: s.session.saved, checkpoints: kept, dropped: droppedFrom(kept)}
 	return s
+}
+
+// follows reports whether a checkpoint has every path of an earlier one.
+func (c Checkpoint) follows(earlier Checkpoint) bool {
+	return len(droppedFrom([]Checkpoint{earlier, c})) == 0
 }
 
 // Doubts are the reasons, if any, to distrust answers about a loaded session.

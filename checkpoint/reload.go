@@ -39,7 +39,29 @@ func (s session) reloadFirst(count int, rules Rules) process {
 	if rules.CapsOnResume {
 		r.loaded = r.loaded[max(len(r.loaded)-max(rules.Cap, 0), 0):]
 	}
-	return process{shown: s.saved, context: s.saved, checkpoints: r.loaded}
+	return process{shown: s.saved, context: s.saved, checkpoints: r.loaded, dropped: droppedFrom(r.loaded)}
+}
+
+// droppedFrom finds the paths that some checkpoint has and the newest does not.
+func droppedFrom(checkpoints []Checkpoint) (dropped []*Entry) {
+	if len(checkpoints) == 0 {
+		return nil
+	}
+	later := checkpoints[len(checkpoints)-1].entries
+	seen := make(map[string]bool, len(later))
+	for _, entry := range later {
+		seen[entry.Path] = true
+	}
+	for _, c := range slices.Backward(checkpoints) {
+		for i, entry := range slices.Backward(c.entries) {
+			if shared := i < len(later) && later[i] == entry; !shared && !seen[entry.Path] {
+				dropped, seen[entry.Path] = append(dropped, entry), true
+			}
+		}
+		later = c.entries
+	}
+	slices.Reverse(dropped)
+	return dropped
 }
 
 // reloading is a transcript's checkpoints, read up to some point.

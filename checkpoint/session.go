@@ -36,7 +36,10 @@ type process struct {
 	shown       *branch // the menu's rows, which a compaction leaves alone
 	context     *branch // the part of shown that no summary has replaced
 	checkpoints []Checkpoint
-	cleared     string // the session before /clear
+	// dropped are the tracked paths that the newest checkpoint lacks, each by its last entry.
+	// They come from before a process that started with checkpoints off, and so loaded none.
+	dropped []*Entry
+	cleared string // the session before /clear
 }
 
 func (s session) name() string { return cmp.Or(s.id, "1") }
@@ -99,6 +102,9 @@ func (e Resume) step(s State) (State, error) {
 		return s, errors.New("the session's transcript has been swept away")
 	}
 	s.process = s.session.reload(s.Rules())
+	if !s.Checkpointing() { // it loads none, even if they are switched on later
+		s.process.checkpoints, s.process.dropped = nil, nil
+	}
 	return s, nil
 }
 
@@ -121,6 +127,11 @@ func (e Fork) step(s State) (State, error) {
 	// backup that could not be copied.
 	fork := session{id: e.Session, prompts: s.session.prompts, numbers: s.session.numbers, saved: s.session.saved,
 		written: s.now, backups: s.session.backups, backupsMade: s.session.backupsMade, backedUp: s.now}
+	for name, backup := range s.session.backups.All() {
+		if backup.Kind == Symlink && s.Rules().SkipsLinks {
+			fork.backups = fork.backups.Without(name)
+		}
+	}
 	lost := func(e *Entry) bool { return e.Backup != "" && !fork.backups.Has(e.Backup) }
 	for _, c := range s.process.checkpoints {
 		if !slices.ContainsFunc(c.entries, lost) {

@@ -47,7 +47,7 @@ func checkRestores(t *testing.T, r recording.Recording, laid recording.Laid, als
 		slices.ContainsFunc(r.Events, func(e recording.Event) bool { return e.Do == "restart" }) &&
 		!slices.ContainsFunc(r.Restores, func(row recording.Restore) bool { return row.AfterResume != nil })
 	for _, process := range []claudecode.Process{claudecode.Live, claudecode.Resumed} {
-		if process == claudecode.Live && (stopped || unmarked) {
+		if process == claudecode.Live && (stopped || unmarked || r.Name == "fork-unsaved-checkpoint") { // see TestForkWithUnsavedCheckpointIsDoubted
 			continue
 		}
 		session := open(t, laid, process)

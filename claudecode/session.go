@@ -98,6 +98,7 @@ func Open(ctx context.Context, options Options) (_ *Session, err error) {
 		return nil, err
 	}
 	l.reportDamage()
+	l.doubtUnsavedCheckpoints()
 	l.State = l.record.State()
 	return l.Session, ctx.Err()
 }
@@ -228,12 +229,12 @@ func (l *loader) readSettings() {
 	if len(broken) > 0 {
 		l.doubt("A settings file is broken, so checkpoints are assumed not to be switched off in it.")
 	}
+	// Unless a file sets it, the SDK's switch belongs to the program that calls
+	// it, and shows only in the checkpoints that it led to.
+	settings.SDKVariable = cmp.Or(settings.SDKVariable, checkpoint.On)
 	if l.Process == Resumed {
 		settings = settings.Over(l.home.Environment)
 	}
-	// The SDK's switch belongs to the program that calls it, and shows only in
-	// the checkpoints that it led to.
-	settings.SDKVariable = checkpoint.On
 	l.record.Settings = settings
 }
 
@@ -259,6 +260,25 @@ func (l *loader) reportDamage() {
 	}
 	if len(lost) > 0 {
 		l.doubt("The transcript is damaged at line %d, and a prompt or checkpoint that was lost there could change this answer.", lost[len(lost)-1])
+	}
+}
+
+// doubtUnsavedCheckpoints looks for a gap in what a fork has copied. Its first process has the
+// checkpoints that name a missing backup, and their first backups, but never writes them down.
+func (l *loader) doubtUnsavedCheckpoints() {
+	exited := func(line transcript.Line) bool { return line.Kind == transcript.Exit }
+	if l.Process != Live || l.tree.last(l.start, exited) >= 0 {
+		return
+	}
+	afterCheckpoint := false
+	for _, number := range l.record.Live.Branch {
+		prompt := l.record.Prompts[number-1]
+		if l.State.Recorded(prompt.ID) {
+			afterCheckpoint = true
+		} else if afterCheckpoint && prompt.Kind == checkpoint.Typed {
+			l.doubt("The transcript has no checkpoint for prompt %d. If this session is a fork, the running process may have one, and restore more files.", number)
+			return
+		}
 	}
 }
 

@@ -95,6 +95,32 @@ func TestAutoLooksForTheProcess(t *testing.T) {
 	assert.Equal(t, restore.NoCheckpoint, planAt(t, announce(os.Getpid(), prompts[len(prompts)-1].Time), "1").Status)
 }
 
+// openSinceRestart lays out a recording whose process started just after some prompt's turn, and is still running.
+func openSinceRestart(t *testing.T, name string, lastBefore int) *claudecode.Session {
+	scratch.Isolate(t)
+	r := recording.Named(t, name)
+	laid := r.Lay(t, false)
+	started := open(t, laid, claudecode.Resumed).State.Prompts()[lastBefore-1].Time.Add(time.Millisecond)
+	scratch.Write(t, fmt.Sprintf("%s/sessions/%d.json", laid.Claude, os.Getpid()), fmt.Sprintf(`{"sessionId":%q,"startedAt":%d}`, r.Session, started.UnixMilli()))
+	return open(t, laid, claudecode.Auto)
+}
+
+func TestProcessThatCompactsAtOnceKeepsItsCheckpoints(t *testing.T) {
+	assert.Equal(t, restore.OK, planAt(t, openSinceRestart(t, "2.1.358/resume-then-compact", 2), "1").Status)
+}
+
+func TestForkWithUnsavedCheckpointIsDoubted(t *testing.T) {
+	plan := planAt(t, openSinceRestart(t, "2.1.358/fork-unsaved-checkpoint", 2), "1")
+	assert.Contains(t, fmt.Sprint(plan.Doubts), "no checkpoint for prompt 2")
+}
+
+func TestSettingsFileOverrulesTheSDK(t *testing.T) {
+	scratch.Isolate(t)
+	laid := recording.Named(t, "2.1.358/drill").Lay(t, false)
+	scratch.Write(t, laid.Claude+"/settings.json", `{"env": {"CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING": "false"}}`)
+	assert.Equal(t, restore.SwitchedOff, planAt(t, open(t, laid, claudecode.Live), "1").Rule)
+}
+
 func TestDestroys(t *testing.T) {
 	scratch.Isolate(t)
 	for _, c := range []struct {

@@ -140,7 +140,7 @@ func (t *tree) restart(started time.Time, headless bool) int {
 	start := t.last(t.places[len(t.places)-1], func(l transcript.Line) bool { return l.Kind == transcript.Exit }) + 1
 	for i, prompt := range slices.Backward(t.prompts) {
 		if prompt.Time.Before(started) {
-			return max(start, t.turnEnd(i))
+			return max(start, t.compactedSince(started, t.places[i], t.turnEnd(i)))
 		}
 		// Without a menu, only a new process can branch the conversation.
 		if i > 0 && (t.version(i) != t.version(i-1) || headless && prompt.Parent != i) {
@@ -148,6 +148,16 @@ func (t *tree) restart(started time.Time, headless bool) int {
 		}
 	}
 	return start
+}
+
+// compactedSince finds the first compaction in lines[from:end] that was made after some time, or else returns end.
+func (t *tree) compactedSince(since time.Time, from, end int) int {
+	for at := from; at < end; at++ {
+		if line := t.lines[at]; line.Kind == transcript.Boundary && !line.Sidechain && line.Record.Time().After(since) {
+			return at
+		}
+	}
+	return end
 }
 
 func (t *tree) version(prompt int) string { return t.lines[t.places[prompt]].Record.Version }

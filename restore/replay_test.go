@@ -116,7 +116,7 @@ func (p *player) observe(effects recording.Tree) (ops []checkpoint.Op) {
 
 func (p *player) play(event recording.Event) {
 	id := "p" + strconv.Itoa(event.Prompt)
-	if !p.state.Running() && !slices.Contains([]string{"outside", "restart", "backups"}, event.Do) {
+	if !p.state.Running() && !slices.Contains([]string{"outside", "restart", "backups", "switch"}, event.Do) {
 		p.step(checkpoint.Resume{})
 	}
 	switch event.Do {
@@ -144,6 +144,9 @@ func (p *player) play(event recording.Event) {
 	case "resume-at":
 		p.step(checkpoint.Resume{})
 		p.step(checkpoint.Branch{Prompt: id})
+	case "switch":
+		disabled := map[string]checkpoint.Switch{"on": checkpoint.Off, "off": checkpoint.On}[event.Text]
+		p.step(checkpoint.Configure{Scope: checkpoint.User, Settings: checkpoint.Settings{DisableVariable: disabled}})
 	case "backups":
 		p.loseBackups(event)
 	case "type":

@@ -18,10 +18,13 @@ func (n *naive) place(prompt int) int {
 
 func (n *naive) targets(prompt int) (targets []entry) {
 	at := slices.IndexFunc(n.kept, func(s *snapshot) bool { return s.prompt == prompt })
-	for _, tracked := range n.tracked() {
+	for _, tracked := range slices.Concat(n.dropped(), n.tracked()) {
+		before := slices.ContainsFunc(n.kept[:max(at, 0)], func(s *snapshot) bool {
+			return slices.ContainsFunc(s.entries, func(e entry) bool { return e.first && e.samePath(tracked) })
+		})
 		for i := at; i >= 0 && i < len(n.kept); i++ {
 			found := slices.IndexFunc(n.kept[i].entries, func(e entry) bool {
-				return e.path == tracked.path && (i == at || e.first && n.obeys(restore.UsesFirstBackup))
+				return e.path == tracked.path && (i == at || before || e.first && n.obeys(restore.UsesFirstBackup))
 			})
 			if found >= 0 {
 				targets = append(targets, n.kept[i].entries[found])

@@ -131,9 +131,12 @@ func (n *naive) manage(verb spec.Verb) {
 		}
 	case spec.Exit, spec.Resume:
 		n.reload()
-		n.stopped = verb == spec.Exit
+		if n.stopped = verb == spec.Exit; !n.stopped && !n.on() {
+			n.kept = nil
+		}
 	case spec.Fork:
-		n.reload()
+		n.manage(spec.Resume)
+		maps.DeleteFunc(n.backups, func(_ *inode, linked bool) bool { return linked })
 		n.snapshots, n.stopped, n.savedDay, n.backupDay = nil, false, n.day, n.day
 		for _, s := range n.kept {
 			if !slices.ContainsFunc(s.entries, func(e entry) bool { return e.backup != nil && !n.has(e.backup) }) {
@@ -205,6 +208,11 @@ func (n *naive) say(text string, checkpointed bool) int {
 		return number
 	}
 	next := &snapshot{prompt: number}
+	for _, e := range n.dropped() {
+		if e = n.backUp(entry{path: e.path}); !e.failed {
+			next.entries = append(next.entries, e)
+		}
+	}
 	for _, e := range n.tracked() {
 		next.entries = append(next.entries, n.backUp(e))
 	}
@@ -228,6 +236,20 @@ func (n *naive) tracked() []entry {
 	}
 	return n.kept[len(n.kept)-1].entries
 }
+
+// dropped has an entry for each path that only older snapshots have.
+func (n *naive) dropped() (dropped []entry) {
+	for _, s := range n.kept {
+		for _, e := range s.entries {
+			if !slices.ContainsFunc(slices.Concat(dropped, n.tracked()), e.samePath) {
+				dropped = append(dropped, e)
+			}
+		}
+	}
+	return dropped
+}
+
+func (e entry) samePath(other entry) bool { return e.path == other.path }
 
 func (n *naive) unchanged(file, backup *inode, trustDate bool) bool {
 	return file.isFile() && n.has(backup) && file.mode == backup.mode && len(file.text) == len(backup.text) &&
