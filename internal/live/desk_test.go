@@ -74,7 +74,7 @@ func (d desk) open(flags ...string) terminal {
 type move func() *toolCall
 
 func use(name string, input toolInput) []move {
-	return []move{func() *toolCall { return &toolCall{name, input} }}
+	return []move{func() *toolCall { return newCall(name, input) }}
 }
 
 func bash(command string) []move { return use("Bash", toolInput{Command: command}) }
@@ -94,8 +94,23 @@ func pause(seconds time.Duration) []move {
 
 // subagent has a subagent make some moves.
 func subagent(moves ...[]move) []move {
-	start := use("Agent", toolInput{Description: "Do a part", Prompt: "part", Agent: "general-purpose", Background: new(false)})
-	return slices.Concat(start, slices.Concat(moves...), []move{nil})
+	start := func() *toolCall { return startAgent(false) }
+	return slices.Concat([]move{start}, slices.Concat(moves...), []move{nil})
+}
+
+// backgroundAgent starts a subagent that makes some moves while the turn goes on, or after it.
+func (term terminal) backgroundAgent(moves ...[]move) []move {
+	for _, next := range slices.Concat(moves...) {
+		term.agentMoves <- next
+	}
+	return []move{func() *toolCall { return startAgent(true) }}
+}
+
+// await waits for a file to be there.
+func (d desk) await(name string) {
+	d.Helper()
+	there := func() bool { _, err := os.Stat(filepath.Join(d.project, name)); return err == nil }
+	require.Eventually(d, there, patience, 50*time.Millisecond, name)
 }
 
 func (term terminal) enter(text string) {
@@ -117,8 +132,13 @@ func (term terminal) send(text string, moves ...[]move) <-chan struct{} {
 
 func (term terminal) say(text string, moves ...[]move) {
 	term.Helper()
+	term.awaitTurn(term.send(text, moves...))
+}
+
+func (term terminal) awaitTurn(done <-chan struct{}) {
+	term.Helper()
 	select {
-	case <-term.send(text, moves...):
+	case <-done:
 		time.Sleep(1500 * time.Millisecond)
 	case <-time.After(patience):
 		term.Fatalf("the turn never ended:\n%s", term.screen())
@@ -127,6 +147,10 @@ func (term terminal) say(text string, moves ...[]move) {
 
 func (term terminal) exit() {
 	term.enter("/exit")
+	term.awaitExit()
+}
+
+func (term terminal) awaitExit() {
 	dead := func() bool { return term.tmux("display-message", "-p", "#{pane_dead}") == "1\n" }
 	require.Eventually(term, dead, patience, 100*time.Millisecond)
 }

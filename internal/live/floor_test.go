@@ -124,7 +124,9 @@ func (f floored) projectFiles() spectest.Tree {
 func TestLiveFullRestore(t *testing.T) {
 	version := needPrewind(t)
 	profile, install, sessions, restores := sdkProfile(version), installFor(version), 0, 0
-	profile.CodeOnly, profile.Without = true, append(profile.Without, spec.Idle, spec.Message, spec.Fork, spec.Compact)
+	profile.CodeOnly, profile.Without = true, append(profile.Without, spec.Idle, spec.Message, spec.Fork, spec.Compact, spec.Clear, spec.Set)
+	profile.Without = append(profile.Without, spec.LoseBackup, spec.LinkBackup)
+	profile.WithoutActors = []checkpoint.Actor{checkpoint.OtherSession}
 	rapid.Check(t, func(t *rapid.T) {
 		scenario, f := spectest.Sessions(profile).Draw(t, "session"), newFloored(t)
 		defer func() { require.NoError(t, f.Close()) }()

@@ -3,7 +3,9 @@ package live
 import (
 	"errors"
 	"flag"
+	"maps"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,42 +13,60 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/scratch"
+	"github.com/prewind/prewind/restore"
 	"github.com/prewind/prewind/spec"
 	"github.com/prewind/prewind/spec/spectest"
 )
 
 // sdkProfile is what can be driven through the SDK, in real time.
 func sdkProfile(version string) spectest.Profile {
-	return spectest.Profile{
-		Version:       version,
-		Without:       []spec.Verb{spec.Sed, spec.Clear, spec.Set, spec.KeepDays, spec.Wait, spec.Sweep, spec.LoseBackup, spec.LinkBackup},
-		WithoutActors: []checkpoint.Actor{checkpoint.BackgroundAgent, checkpoint.OtherSession},
-	}
+	return spectest.Profile{Version: version, Without: []spec.Verb{spec.Sed, spec.KeepDays, spec.Wait, spec.Sweep}}
 }
 
-// counted tallies the restores that a subject makes.
-type counted struct {
-	spectest.Subject
-	restores *int
-}
+// tally counts the steps of each kind that were carried out.
+type tally map[string]int
 
-func (c counted) Do(step spec.Step) (spectest.Seen, error) {
-	seen, err := c.Subject.Do(step)
-	if seen.Status != "" {
-		*c.restores++
+func (t tally) add(step spec.Step) {
+	switch {
+	case step.Action() == restore.Code:
+		t["restores"]++
+	case step.Verb == spec.Clear:
+		t["/clear"]++
+	case step.Verb == spec.Set:
+		t["settings"]++
+	case step.Verb == spec.LoseBackup || step.Verb == spec.LinkBackup:
+		t["lost backups"]++
+	case step.By == checkpoint.BackgroundAgent:
+		t["background agents"]++
+	case step.By == checkpoint.OtherSession:
+		t["edits by a second session"]++
 	}
-	return seen, err
 }
 
 // TestLiveSessions compares every step of generated sessions with the model.
 func TestLiveSessions(t *testing.T) {
-	version, sessions, restores := claudeVersion(t), 0, 0
+	version := claudeVersion(t)
+	var played []tally
+	defer func() {
+		steps, sessions := tally{}, tally{}
+		for _, session := range played {
+			for kind, count := range session {
+				steps[kind] += count
+				sessions[kind]++
+			}
+		}
+		t.Logf("Claude Code %s: %d sessions", version, len(played))
+		for _, kind := range slices.Sorted(maps.Keys(steps)) {
+			t.Logf("%s: %d, in %d sessions", kind, steps[kind], sessions[kind])
+		}
+	}()
 	spectest.Check(t, sdkProfile(version), func() (spectest.Subject, error) {
-		sessions++
 		subject, err := newSubject()
-		return counted{subject, &restores}, err
+		if err == nil {
+			played = append(played, subject.tally)
+		}
+		return subject, err
 	})
-	t.Logf("Claude Code %s: %d sessions, %d restores", version, sessions, restores)
 }
 
 var scenarioFiles = flag.String("scenarios", "", "a glob of scenario files to play as well")

@@ -1,10 +1,12 @@
 package live
 
 import (
+	"bytes"
 	"crypto/rand"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -12,16 +14,37 @@ import (
 )
 
 // model stands in for the Messages API. Each request that offers tools waits
-// until the test takes it from asked, and answers it.
+// until the test takes it from asked, and answers it. Those of background
+// agents come at any time, so they have a channel of their own.
 type model struct {
 	*httptest.Server
-	asked chan chan<- *toolCall
+	asked, askedInBackground chan request
+}
+
+type request struct {
+	messages []jsontext.Value
+	answer   chan<- *toolCall
+}
+
+// backgroundTask is the prompt by which the model knows a background agent.
+const backgroundTask = "Do it in the background."
+
+func startAgent(background bool) *toolCall {
+	input := toolInput{Description: "Do a part", Prompt: "Do it.", Agent: "general-purpose", Background: &background}
+	if background {
+		input.Prompt = backgroundTask
+	}
+	return newCall("Agent", input)
 }
 
 // toolCall is an answer that uses a tool. A nil one ends the turn.
 type toolCall struct {
-	Name  string
-	Input toolInput
+	ID, Name string
+	Input    toolInput
+}
+
+func newCall(tool string, input toolInput) *toolCall {
+	return &toolCall{"toolu_" + rand.Text(), tool, input}
 }
 
 type toolInput struct {
@@ -37,7 +60,7 @@ type toolInput struct {
 }
 
 func newModel() *model {
-	m := &model{asked: make(chan chan<- *toolCall)}
+	m := &model{asked: make(chan request), askedInBackground: make(chan request)}
 	m.Server = httptest.NewServer(m)
 	return m
 }
@@ -48,29 +71,38 @@ func (m *model) Close() {
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var request struct {
-		Model string           `json:"model"`
-		Tools []jsontext.Value `json:"tools"`
+	var body struct {
+		Model    string           `json:"model"`
+		Messages []jsontext.Value `json:"messages"`
+		Tools    []jsontext.Value `json:"tools"`
 	}
-	if json.UnmarshalRead(r.Body, &request, jsontext.AllowInvalidUTF8(true)) != nil || !strings.HasSuffix(r.URL.Path, "/messages") {
+	if json.UnmarshalRead(r.Body, &body, jsontext.AllowInvalidUTF8(true)) != nil || !strings.HasSuffix(r.URL.Path, "/messages") {
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprint(w, `{"input_tokens":1}`)
 		return
 	}
 	answer := make(chan *toolCall, 1)
-	if len(request.Tools) == 0 {
+	if len(body.Tools) == 0 {
 		answer <- nil
 	} else {
+		asked := m.asked
+		if mentions(body.Messages[:1], backgroundTask) {
+			asked = m.askedInBackground
+		}
 		select {
-		case m.asked <- answer:
+		case asked <- request{body.Messages, answer}:
 		case <-r.Context().Done():
 		}
 	}
 	select {
 	case call := <-answer:
-		stream(w, request.Model, call)
+		stream(w, body.Model, call)
 	case <-r.Context().Done():
 	}
+}
+
+func mentions(messages []jsontext.Value, text string) bool {
+	return slices.ContainsFunc(messages, func(m jsontext.Value) bool { return bytes.Contains(m, []byte(text)) })
 }
 
 func stream(w http.ResponseWriter, modelName string, call *toolCall) {
@@ -78,7 +110,7 @@ func stream(w http.ResponseWriter, modelName string, call *toolCall) {
 	if call != nil {
 		input, _ := json.Marshal(call.Input)
 		quoted, _ := json.Marshal(string(input))
-		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%q,"input":{}}`, rand.Text(), call.Name)
+		block = fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%q,"input":{}}`, call.ID, call.Name)
 		delta, reason = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quoted), "tool_use"
 	}
 	w.Header().Set("Content-Type", "text/event-stream")

@@ -2,6 +2,7 @@ package live
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -56,9 +57,11 @@ type process struct {
 
 type message struct {
 	Type     string `json:"type"`
+	Subtype  string `json:"subtype"`
 	UUID     string `json:"uuid"`
 	Session  string `json:"session_id"`
 	Agent    string `json:"parent_tool_use_id"`
+	Call     string `json:"tool_use_id"`
 	Response struct {
 		Error    string `json:"error"`
 		Response struct {
@@ -69,12 +72,18 @@ type message struct {
 	} `json:"response"`
 }
 
-func startProcess(project, home, modelURL string, flags ...string) (*process, error) {
+// problem is why a rewind was refused or failed, if it was.
+func (m message) problem() string { return cmp.Or(m.Response.Error, m.Response.Response.Error) }
+
+// switchedOff reports a rewind that was refused since there are no checkpoints.
+func (m message) switchedOff() bool { return strings.Contains(m.problem(), "not enabled") }
+
+func startProcess(project string, env []string, flags ...string) (*process, error) {
 	p := &process{output: make(chan message, 1<<12)}
 	p.command = exec.CommandContext(context.Background(), *claudePath, append([]string{"-p", "--verbose", "--input-format", "stream-json",
 		"--output-format", "stream-json", "--permission-mode", "bypassPermissions", "--add-dir", filepath.Dir(project)}, flags...)...)
 	p.command.Dir, p.command.Stderr = project, &p.log
-	p.command.Env = append(environment(home, modelURL), "CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING=true")
+	p.command.Env = env
 	input, err := p.command.StdinPipe()
 	output, otherErr := p.command.StdoutPipe()
 	if err := errors.Join(err, otherErr, p.command.Start()); err != nil {

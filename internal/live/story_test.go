@@ -57,6 +57,74 @@ func TestStoryConversationOnlyTouchesNoFile(t *testing.T) {
 	d.expectFiles("a.txt", "a1", "notes.txt", gone)
 }
 
+func TestStoryHandSaveDuringAScript(t *testing.T) {
+	d := newModDesk(t)
+	d.sh("echo 'echo early > early.txt; sleep 6; echo b1 > b.txt' > build.sh")
+	term := d.open()
+	term.say("warm up")
+	done := term.send("build", d.write("a.txt", "a1"), bash("sh build.sh"))
+	d.await("early.txt")
+	d.sh("sleep 3; echo mine >> notes.txt")
+	d.expectFiles("b.txt", "b0") // the script still runs
+	term.awaitTurn(done)
+	d.expectFiles("b.txt", "b1")
+	term.rewind("build", restore.CodeAndConversation)
+	term.expect("Also put back")
+	d.expectFiles("a.txt", "a0", "early.txt", gone, "b.txt", "b0", "notes.txt", "notes\nmine")
+}
+
+func TestStoryBackgroundCommandAfterItsTurn(t *testing.T) {
+	d := newModDesk(t)
+	d.sh("echo 'until test -e ~/go; do sleep 0.1; done; echo b1 > b.txt; echo late > late.txt' > build.sh")
+	term := d.open()
+	term.say("warm up")
+	term.say("build", d.write("a.txt", "a1"), use("Bash", toolInput{Command: "sh build.sh", Background: new(true)}))
+	d.sh("sleep 2; echo mine > mine.txt; sleep 3; touch ~/go")
+	d.await("late.txt")
+	term.expect("completed")
+	time.Sleep(2 * time.Second) // the news starts a turn of its own
+	term.rewind("build", restore.CodeAndConversation)
+	term.expect("Also put back")
+	d.expectFiles("a.txt", "a0", "b.txt", "b0", "late.txt", gone, "mine.txt", "mine")
+	d.sh("prewind undo --yes")
+	d.expectFiles("a.txt", "a1", "b.txt", "b1", "late.txt", "late")
+}
+
+func TestStoryBackgroundSubagentAfterItsTurn(t *testing.T) {
+	d := newModDesk(t)
+	term := d.open()
+	term.say("warm up")
+	turnEnded := make(chan struct{})
+	agent := term.backgroundAgent(meanwhile(func() { <-turnEnded }), d.write("b.txt", "b1"), bash("rm notes.txt; echo late > late.txt"))
+	term.say("tidy", d.write("a.txt", "a1"), agent)
+	d.sh("echo mine > mine.txt; sleep 2")
+	close(turnEnded)
+	d.await("late.txt")
+	time.Sleep(4 * time.Second) // it ends, and the news starts a turn of its own
+	term.rewind("tidy", restore.CodeAndConversation)
+	term.expect("Also put back")
+	d.expectFiles("a.txt", "a0", "b.txt", "b0", "notes.txt", "notes", "late.txt", gone, "mine.txt", "mine")
+	d.sh("prewind undo --yes")
+	d.expectFiles("a.txt", "a1", "b.txt", "b1", "notes.txt", gone, "late.txt", "late")
+}
+
+func TestStoryWorktreeRemovedAtExit(t *testing.T) {
+	const mine = ".claude/worktrees/w/mine.txt"
+	d := newModDesk(t)
+	term := d.open()
+	term.say("move", use("EnterWorktree", toolInput{Name: "w"}))
+	d.sh("sleep 2; echo mine > " + mine)
+	term.enter("/exit")
+	term.expect("Remove worktree")
+	time.Sleep(time.Second) // a question takes no keys at first
+	term.press("Down", "Enter")
+	term.awaitExit()
+	d.expectFiles(mine, gone)
+	assert.Contains(t, d.sh("prewind lost"), "mine.txt")
+	d.sh("prewind recover --yes " + mine)
+	d.expectFiles(mine, "mine")
+}
+
 func TestStorySlashCommandPutsTheLossBack(t *testing.T) {
 	d := newModDesk(t)
 	term := d.open()

@@ -18,17 +18,9 @@ import (
 // subject is the real Claude Code as a spectest.Subject.
 type subject struct {
 	*spectest.Workspace
-	model   *model
-	flags   []string // for every process
-	process *process
-	pending chan<- *toolCall // the request that waits for the turn's next call
-
-	session string
-	prompts []string // uuids, by number less one
-	// The conversation goes back by naming an answer: the one before each
-	// prompt, the process's last, and the last that was saved.
-	answerBefore        []string
-	answer, savedAnswer string
+	*client
+	other *client // a second session in the same folder
+	tally tally
 }
 
 const forkedSkill = "---\nname: part\ndescription: Does a part\ncontext: fork\n---\nDo it.\n"
@@ -40,13 +32,12 @@ func newSubject() (*subject, error) {
 	}
 	skill := filepath.Join(workspace.Home, ".claude", "skills", "part")
 	err = errors.Join(os.MkdirAll(skill, 0o755), os.WriteFile(filepath.Join(skill, "SKILL.md"), []byte(forkedSkill), 0o644))
-	return &subject{Workspace: workspace, model: newModel()}, err
+	settings := newSettings(workspace)
+	return &subject{workspace, newClient(workspace, settings), newClient(workspace, settings), tally{}}, err
 }
 
 func (s *subject) Close() error {
-	err := s.stop()
-	s.model.Close()
-	return errors.Join(err, s.Workspace.Close())
+	return errors.Join(s.close(), s.other.close(), s.settings.close(), s.Workspace.Close())
 }
 
 func (s *subject) Do(step spec.Step) (seen spectest.Seen, err error) {
@@ -66,18 +57,24 @@ func (s *subject) Do(step spec.Step) (seen spectest.Seen, err error) {
 	case spec.End:
 		err = s.endTurn()
 	case spec.Compact:
-		err = s.compact()
+		err = s.command("/compact")
+	case spec.Clear:
+		err = s.clear()
 	case spec.Exit:
 		err = s.stop()
 	case spec.Resume:
 		err = s.restart()
 	case spec.Fork:
-		err = s.restart("--fork-session")
+		err = s.fork()
+	case spec.Set:
+		err = s.set(step)
+	case spec.LoseBackup, spec.LinkBackup:
+		err = s.loseBackup(step)
 	case spec.Rewind:
 		if step.Action() == restore.Code {
-			seen, err = s.rewind(step.Number)
-		} else if err = s.restart("--resume-session-at", s.answerBefore[step.Number-1]); err == nil {
-			s.answer = s.answerBefore[step.Number-1]
+			seen, err = s.restoreCode(step.Number)
+		} else {
+			err = s.goBack(step.Number)
 		}
 	default:
 		err = fmt.Errorf("the live check has no way to %s", step.Verb)
@@ -85,164 +82,71 @@ func (s *subject) Do(step spec.Step) (seen spectest.Seen, err error) {
 	if err != nil {
 		return seen, err
 	}
+	s.tally.add(step)
 	time.Sleep(12 * time.Millisecond) // file times come from a coarse clock, and their order matters
 	seen.Tree, err = s.Tree()
 	return seen, err
 }
 
-func (s *subject) stop() error {
-	if s.process == nil {
-		return nil
+// Tree leaves out the project's settings, which the model does not keep on its disk.
+func (s *subject) Tree() (spectest.Tree, error) {
+	tree, err := s.Workspace.Tree()
+	for _, name := range []string{".claude", ".claude/settings.json", ".claude/settings.local.json"} {
+		delete(tree, name)
 	}
-	err := errors.Join(s.endTurn(), s.process.stop())
-	s.process, s.answer = nil, s.savedAnswer
-	return err
+	return tree, err
 }
 
-func (s *subject) restart(flags ...string) (err error) {
-	if err := s.stop(); err != nil {
-		return err
+func (s *subject) change(step spec.Step) error {
+	calls := []*toolCall{newCall("Bash", toolInput{Command: spectest.Script(step)})}
+	if name := filepath.Join(s.Project, step.Path); step.Verb == spec.Edit {
+		calls = []*toolCall{newCall("Read", toolInput{Path: name}), newCall("Write", toolInput{Path: name, Content: new(step.Content())})}
 	}
-	if s.session != "" {
-		flags = append([]string{"--resume", s.session}, flags...)
-	}
-	s.process, err = startProcess(s.Project, s.Home, s.model.URL, append(flags, s.flags...)...)
-	return err
-}
-
-// await reads the process's output up to a message of some type. With no type,
-// it waits for the model to be asked instead.
-func (s *subject) await(kind string) (message, error) {
-	timeout := time.After(patience)
-	for {
-		select {
-		case request := <-s.model.asked:
-			if kind == "" {
-				s.pending = request
-				return message{}, nil
-			}
-			request <- nil
-		case m, alive := <-s.process.output:
-			switch {
-			case !alive:
-				return m, errors.New("the process ended")
-			case m.Type == "assistant" && m.Agent == "":
-				s.answer, s.savedAnswer, s.session = m.UUID, m.UUID, m.Session
-			case m.Type == "result":
-				s.session = m.Session
-			}
-			if m.Type == kind {
-				return m, nil
-			}
-		case <-timeout:
-			return message{}, fmt.Errorf("timed out waiting for %q", kind)
-		}
-	}
-}
-
-func (s *subject) send(text string) error {
-	uuid, err := s.process.say(text)
-	s.prompts, s.answerBefore = append(s.prompts, uuid), append(s.answerBefore, s.answer)
-	return err
-}
-
-func (s *subject) prompt(text string) error {
-	err := s.endTurn()
-	if err == nil && s.process == nil {
-		err = s.restart()
-	}
-	if err == nil {
-		err = s.send(text)
-	}
-	if err == nil {
-		_, err = s.await("")
-	}
-	// Claude Code takes the checkpoint while it asks the model. A real model is
-	// slow enough for that; this one has to wait.
-	for tries := 0; err == nil; tries++ {
-		var reply message
-		if err = s.process.askRewind(s.prompts[len(s.prompts)-1], true); err == nil {
-			reply, err = s.await("control_response")
-		}
-		if reply.Response.Response.CanRewind {
-			break
-		} else if time.Sleep(5 * time.Millisecond); tries > 1000 {
-			return errors.New("the prompt got no checkpoint")
-		}
-	}
-	return err
-}
-
-func (s *subject) answerWith(call *toolCall) error {
-	if s.pending == nil {
-		return errors.New("no turn is running")
-	}
-	s.pending <- call
-	s.pending = nil
-	_, err := s.await("")
-	return err
-}
-
-func (s *subject) call(tool string, input toolInput) error {
-	return s.answerWith(&toolCall{tool, input})
-}
-
-func (s *subject) endTurn() error {
-	if s.pending == nil {
-		return nil
-	}
-	s.pending <- nil
-	s.pending = nil
-	_, err := s.await("result")
-	return err
-}
-
-func (s *subject) change(step spec.Step) (err error) {
 	switch step.By {
 	case checkpoint.Hand:
 		return s.Run(step)
 	case checkpoint.Agent:
-		err = s.call("Agent", toolInput{Description: "Do a part", Prompt: "Do it.", Agent: "general-purpose", Background: new(false)})
+		return s.delegate(startAgent(false), calls)
 	case checkpoint.Skill, checkpoint.BackgroundSkill:
-		err = s.call("Skill", toolInput{Skill: "part"})
+		return s.delegate(newCall("Skill", toolInput{Skill: "part"}), calls)
+	case checkpoint.BackgroundAgent:
+		return s.inBackground(calls)
+	case checkpoint.OtherSession:
+		return s.other.turn(calls)
 	default:
+		return s.answerWith(calls...)
 	}
-	if name := filepath.Join(s.Project, step.Path); step.Verb == spec.Edit {
-		err = errors.Join(err, s.call("Read", toolInput{Path: name}), s.call("Write", toolInput{Path: name, Content: new(step.Content())}))
-	} else {
-		err = errors.Join(err, s.call("Bash", toolInput{Command: spectest.Script(step)}))
-	}
-	if step.By != checkpoint.Main {
-		err = errors.Join(err, s.answerWith(nil))
-	}
-	return err
 }
 
-func (s *subject) compact() error {
-	err := s.endTurn()
-	if err == nil {
-		_, err = s.process.say("/compact")
-	}
-	if err == nil {
-		_, err = s.await("result")
-	}
-	return err
-}
-
-func (s *subject) rewind(number int) (seen spectest.Seen, err error) {
-	if err := errors.Join(s.endTurn(), s.process.askRewind(s.prompts[number-1], false)); err != nil {
+// restoreCode also holds the result against what is predicted from Claude Code's files.
+func (s *subject) restoreCode(number int) (seen spectest.Seen, err error) {
+	if err := s.endTurn(); err != nil {
 		return seen, err
 	}
-	reply, err := s.await("control_response")
-	switch problem := cmp.Or(reply.Response.Error, reply.Response.Response.Error); {
+	before, err := s.Tree()
+	if err != nil {
+		return seen, err
+	}
+	plan, err := s.predict(number)
+	if err != nil {
+		return seen, err
+	}
+	reply, err := s.rewind(s.prompts[number-1], false)
+	switch problem := reply.problem(); {
+	case err != nil:
+		return seen, err
 	case problem == "":
 		seen.Status, seen.Skipped = restore.OK, reply.Response.Response.Skipped
 	case strings.Contains(problem, "No files were restored"):
 		seen.Status = restore.NothingRestored
-	case strings.Contains(problem, "No file checkpoint"):
+	case strings.Contains(problem, "No file checkpoint") || reply.switchedOff():
 		seen.Status = restore.NoCheckpoint
 	default:
-		err = errors.New(problem)
+		return seen, errors.New(problem)
 	}
-	return seen, err
+	if seen.Tree, err = s.Tree(); err != nil || plan == nil {
+		return seen, err
+	}
+	s.tally["restores also predicted from Claude Code's files"]++
+	return seen, s.comparePrediction(*plan, before, seen)
 }

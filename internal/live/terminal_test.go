@@ -26,7 +26,8 @@ type terminal struct {
 	*testing.T
 	socket string
 	env    []string
-	moves  chan move
+	// moves are for the main conversation and its subagents, and agentMoves for those in the background.
+	moves, agentMoves chan move
 }
 
 // prepareHome returns the project's folder, which Claude Code trusts.
@@ -47,17 +48,9 @@ func openTerminal(t *testing.T, home, settings string, flags ...string) terminal
 func startTerminal(t *testing.T, home string, flags ...string) terminal {
 	model := newModel()
 	t.Cleanup(model.Close)
-	term := terminal{t, filepath.Join(home, "tmux-"+newUUID()[:8]), environment(home, model.URL), make(chan move, 100)}
-	go func() {
-		for {
-			select {
-			case request := <-model.asked:
-				request <- term.nextCall()
-			case <-t.Context().Done():
-				return
-			}
-		}
-	}()
+	term := terminal{t, filepath.Join(home, "tmux-"+newUUID()[:8]), environment(home, model.URL), make(chan move, 100), make(chan move, 100)}
+	go play(t.Context(), model.asked, term.moves)
+	go play(t.Context(), model.askedInBackground, term.agentMoves)
 	term.tmux("new-session", "-d", "-x", "160", "-y", "70", "-c", filepath.Join(home, "project"), shellword.Quote(*claudePath)+" "+strings.Join(flags, " "))
 	term.tmux("set-option", "remain-on-exit", "on")
 	t.Cleanup(func() {
@@ -72,9 +65,20 @@ func startTerminal(t *testing.T, home string, flags ...string) terminal {
 	return term
 }
 
-func (term terminal) nextCall() *toolCall {
-	for len(term.moves) > 0 {
-		next := <-term.moves
+func play(ctx context.Context, asked <-chan request, moves <-chan move) {
+	for {
+		select {
+		case request := <-asked:
+			request.answer <- nextCall(moves)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func nextCall(moves <-chan move) *toolCall {
+	for len(moves) > 0 {
+		next := <-moves
 		if next == nil {
 			break
 		} else if call := next(); call != nil {

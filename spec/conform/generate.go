@@ -31,6 +31,8 @@ type Profile struct {
 	// Without are the verbs that sessions do not use, and WithoutActors the actors.
 	Without       []spec.Verb
 	WithoutActors []checkpoint.Actor
+	// Favoured are verbs that come more often between turns, the more so the more often they are listed.
+	Favoured []spec.Verb
 }
 
 // Basic is the profile of a plain checkpoint store: prompts, edits, changes by
@@ -197,7 +199,7 @@ func (g generator) fit(steps []spec.Step) spec.Scenario {
 	scenario := spec.Scenario{Name: "generated"}
 	var moment spec.Moment
 	try := func(step spec.Step) {
-		if next, err := moment.Next(step); err == nil && g.plausible(moment, step, next) {
+		if next, err := moment.Next(step); err == nil && g.plausible(moment, step, next) && (g.Terminal || !leavesNewFork(scenario.Steps, step)) {
 			moment, scenario.Steps = next, append(scenario.Steps, step)
 		}
 	}
@@ -211,9 +213,49 @@ func (g generator) fit(steps []spec.Step) spec.Scenario {
 		if step.Verb == spec.Rewind || step.Verb == spec.LoseBackup || step.Verb == spec.LinkBackup {
 			step.Number = (step.Number-1)%max(len(moment.State.Prompts()), 1) + 1
 		}
+		if step.Verb == spec.LoseBackup || step.Verb == spec.LinkBackup {
+			step.Path = backedUp(moment.State, step)
+		}
+		if givenAtStart(step) {
+			try(spec.Step{Verb: spec.Exit})
+		}
 		try(step)
 	}
 	return scenario
+}
+
+// backedUp is a path that has a backup at a step's prompt: the step's own, if it has one.
+func backedUp(state checkpoint.State, step spec.Step) string {
+	name := step.Path
+	targets, _ := state.Targets(strconv.Itoa(step.Number))
+	for _, target := range targets {
+		if target.Backup == "" {
+			continue
+		}
+		if name = spec.Relative(target.Path); name == step.Path {
+			break
+		}
+	}
+	return name
+}
+
+// givenAtStart reports a setting that a running process cannot be given.
+func givenAtStart(step spec.Step) bool {
+	return step.Verb == spec.Set && (step.Words[0] == "environment" || step.Words[0] == "flag")
+}
+
+// leavesNewFork reports a step that needs the transcript of a fork that has had no message. The SDK has written none yet.
+func leavesNewFork(before []spec.Step, step spec.Step) bool {
+	needs := []spec.Verb{spec.Exit, spec.Resume, spec.Fork, spec.LoseBackup, spec.LinkBackup}
+	if !slices.Contains(needs, step.Verb) && step.Action() != restore.Conversation && !givenAtStart(step) {
+		return false
+	}
+	for _, earlier := range slices.Backward(before) {
+		if slices.Contains([]spec.Verb{spec.Fork, spec.Prompt, spec.Idle, spec.Clear}, earlier.Verb) {
+			return earlier.Verb == spec.Fork
+		}
+	}
+	return false
 }
 
 // plausible refuses what the model allows but no subject could be asked to do.
