@@ -20,7 +20,11 @@ import (
 
 // sdkProfile is what can be driven through the SDK, in real time.
 func sdkProfile(version string) spectest.Profile {
-	return spectest.Profile{Version: version, Without: []spec.Verb{spec.Sed, spec.KeepDays, spec.Wait, spec.Sweep}}
+	return spectest.Profile{
+		Version:  version,
+		Without:  []spec.Verb{spec.Sed, spec.KeepDays, spec.Wait, spec.Sweep},
+		Favoured: []spec.Verb{spec.Set, spec.Set, spec.Set, spec.Set, spec.Clear, spec.Edit, spec.Edit},
+	}
 }
 
 // tally counts the steps of each kind that were carried out.

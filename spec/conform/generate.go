@@ -122,9 +122,10 @@ func (g generator) inTurn() spec.Step {
 }
 
 func (g generator) between() spec.Step {
-	step := spec.Step{Verb: pick(g, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Rewind, spec.Rewind, spec.Rewind, spec.Rewind, spec.Rewind,
+	verbs := []spec.Verb{spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Bash, spec.Rewind, spec.Rewind, spec.Rewind, spec.Rewind, spec.Rewind,
 		spec.Resume, spec.Resume, spec.Exit, spec.Fork, spec.Compact, spec.Clear, spec.Bang, spec.Slash, spec.Edit, spec.End, spec.Commit,
-		spec.Set, spec.KeepDays, spec.Permission, spec.Wait, spec.Wait, spec.Sweep, spec.Sweep, spec.LoseBackup, spec.LinkBackup)}
+		spec.Set, spec.KeepDays, spec.Permission, spec.Wait, spec.Wait, spec.Sweep, spec.Sweep, spec.LoseBackup, spec.LinkBackup}
+	step := spec.Step{Verb: pick(g, append(verbs, g.Favoured...)...)}
 	scope := func() string { return pick(g, "user", "project", "local", "managed", "flag", "environment") }
 	switch step.Verb {
 	case spec.Bash:
