@@ -89,7 +89,7 @@ func (a *app) root() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(a.demo(), a.sessions(), a.list(), a.predict(), a.coverage(), a.lost(), a.recover(), a.log(), a.show(), a.turnDiff(),
-		a.restore(), a.revert(), a.undo(), a.floor(), a.status(), a.install(), a.uninstall(), hookHelp(), modCommand(), a.simulate(), a.rules())
+		a.restore(), a.revert(), a.undo(), a.floor(), a.status(), a.install(), a.uninstall(), hookHelp(), modCommand(), a.simulate(), a.rules(), a.conform())
 	return root
 }
 

@@ -24,6 +24,8 @@ func sdkProfile(version string) spectest.Profile {
 		Version:  version,
 		Without:  []spec.Verb{spec.Sed, spec.KeepDays, spec.Wait, spec.Sweep},
 		Favoured: []spec.Verb{spec.Set, spec.Set, spec.Set, spec.Set, spec.Clear, spec.Edit, spec.Edit},
+
+		PlainText: true, PlainNames: true,
 	}
 }
 

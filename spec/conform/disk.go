@@ -1,7 +1,9 @@
 package conform
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -23,12 +25,24 @@ type Checkpointer interface {
 // OnDisk makes subjects, for the Basic profile, of new Checkpointers. Each gets
 // a temporary folder of its own to keep its data in.
 func OnDisk(newCheckpointer func(dataDir string) Checkpointer) func() (Subject, error) {
+	return InProject(func(_, dataDir string) (Checkpointer, error) {
+		return struct{ Checkpointer }{newCheckpointer(dataDir)}, nil
+	})
+}
+
+// InProject is OnDisk for a Checkpointer that needs the project's folder too,
+// which starts empty. One that is an io.Closer is closed after its session.
+func InProject(newCheckpointer func(project, dataDir string) (Checkpointer, error)) func() (Subject, error) {
 	return func() (Subject, error) {
 		workspace, err := NewWorkspace()
 		if err != nil {
 			return nil, err
 		}
-		return &onDisk{Workspace: workspace, store: newCheckpointer(workspace.Home)}, nil
+		store, err := newCheckpointer(workspace.Project, workspace.Home)
+		if err != nil {
+			return nil, errors.Join(err, workspace.Close())
+		}
+		return &onDisk{Workspace: workspace, store: store}, nil
 	}
 }
 
@@ -36,6 +50,13 @@ type onDisk struct {
 	*Workspace
 	store   Checkpointer
 	prompts int
+}
+
+func (d *onDisk) Close() (err error) {
+	if closer, ok := d.store.(io.Closer); ok {
+		err = closer.Close()
+	}
+	return errors.Join(err, d.Workspace.Close())
 }
 
 func (d *onDisk) Do(step spec.Step) (seen Seen, err error) {
@@ -48,7 +69,7 @@ func (d *onDisk) Do(step spec.Step) (seen Seen, err error) {
 	case spec.Message:
 		d.prompts++
 	case spec.Edit:
-		if step.By == checkpoint.Main || step.By == checkpoint.Skill || step.By == checkpoint.BackgroundSkill {
+		if tracks(step.By) {
 			if err := d.store.Track(filepath.Join(d.Project, step.Path)); err != nil {
 				return seen, err
 			}
@@ -77,8 +98,17 @@ func (d *onDisk) Do(step spec.Step) (seen Seen, err error) {
 
 func (d *onDisk) write(step spec.Step) error {
 	name := filepath.Join(d.Project, step.Path)
-	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(name), folderMode); err != nil {
 		return err
 	}
-	return os.WriteFile(name, []byte(step.Content()), 0o644)
+	_, missing := os.Stat(name)
+	if err := os.WriteFile(name, []byte(step.Content()), fileMode); err != nil || missing == nil {
+		return err
+	}
+	return os.Chmod(name, fileMode) // whatever the umask
+}
+
+// tracks reports whether an actor's edits are tracked, where there is no terminal.
+func tracks(by checkpoint.Actor) bool {
+	return by == checkpoint.Main || by == checkpoint.Skill || by == checkpoint.BackgroundSkill
 }

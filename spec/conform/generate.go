@@ -11,44 +11,11 @@ import (
 	"github.com/prewind/prewind/spec"
 )
 
-// Profile is the part of Claude Code's behaviour that a subject claims. The
-// zero value is all of it, in the newest version, through the SDK.
-type Profile struct {
-	// Version is the Claude Code version to expect, if not the newest.
-	Version string
-	// Terminal has sessions use the menu, and compares what it shows.
-	Terminal bool
-	// SmallCap sets the cap to at most 4, which short sessions reach. Without
-	// it, a few sessions are long enough for the real one.
-	SmallCap bool
-	// PlainFiles leaves out links, read-only files, folders in a file's place,
-	// and files that come back with an old date.
-	PlainFiles bool
-	// CodeOnly leaves out every menu action but restoring the code.
-	CodeOnly bool
-	// CountsBackups compares Seen.Backups too.
-	CountsBackups bool
-	// Without are the verbs that sessions do not use, and WithoutActors the actors.
-	Without       []spec.Verb
-	WithoutActors []checkpoint.Actor
-	// Favoured are verbs that come more often between turns, the more so the more often they are listed.
-	Favoured []spec.Verb
-}
-
-// Basic is the profile of a plain checkpoint store: prompts, edits, changes by
-// others, the cap, and restoring code.
-func Basic() Profile {
-	return Profile{PlainFiles: true, CodeOnly: true, Without: []spec.Verb{
-		spec.Sed, spec.Compact, spec.Exit, spec.Resume, spec.Fork, spec.Clear,
-		spec.Set, spec.KeepDays, spec.Wait, spec.Sweep, spec.LoseBackup, spec.LinkBackup,
-	}}
-}
-
 // Generate makes a scenario, with no expectations, in which every step can
 // happen. It uses a few paths, so that the rules meet each other. All that is
 // random comes from choose, which returns a number from 0 to n-1.
 func Generate(profile Profile, choose func(n int) int) spec.Scenario {
-	g := generator{Profile: profile, choose: choose}
+	g := generator{Profile: profile.implied(), choose: choose}
 	// Steps are drawn blind and then fitted to the session.
 	steps := g.opening()
 	for range 1 + choose(10) {
@@ -63,7 +30,7 @@ func Generate(profile Profile, choose func(n int) int) spec.Scenario {
 	for range 1 + choose(4) {
 		steps = append(steps, g.rewind("code"))
 	}
-	return g.fit(steps)
+	return g.fit(g.roughen(steps))
 }
 
 type generator struct {
@@ -83,15 +50,7 @@ func (g generator) text() string {
 }
 
 func (g generator) opening() (steps []spec.Step) {
-	if g.Version != "" {
-		steps = append(steps, spec.Step{Verb: spec.Version, Text: g.Version})
-	}
-	if !g.Terminal {
-		steps = append(steps, spec.Step{Verb: spec.SDK})
-	}
-	if g.SmallCap {
-		steps = append(steps, spec.Step{Verb: spec.Cap, Number: pick(g, 4, 4, 4, 3, 2, 1)})
-	}
+	steps = g.setUp(pick(g, 4, 4, 4, 3, 2, 1))
 	for _, name := range []string{"a.txt", "b.txt", "d/e.txt"} {
 		steps = append(steps, spec.Step{Verb: spec.File, Path: name, Text: path.Base(name)[:1] + "0"})
 	}
@@ -205,7 +164,7 @@ func (g generator) fit(steps []spec.Step) spec.Scenario {
 		}
 	}
 	for _, step := range steps {
-		if slices.Contains(g.Without, step.Verb) || slices.Contains(g.WithoutActors, step.By) {
+		if !g.has(step) {
 			continue
 		}
 		if !moment.State.Running() && (step.Verb == spec.Prompt || step.Verb == spec.Rewind) {
@@ -217,7 +176,7 @@ func (g generator) fit(steps []spec.Step) spec.Scenario {
 		if step.Verb == spec.LoseBackup || step.Verb == spec.LinkBackup {
 			step.Path = backedUp(moment.State, step)
 		}
-		if givenAtStart(step) {
+		if givenAtStart(step) && !slices.Contains(g.Without, spec.Exit) {
 			try(spec.Step{Verb: spec.Exit})
 		}
 		try(step)

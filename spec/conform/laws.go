@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/restore"
@@ -15,6 +16,8 @@ import (
 type Observation struct {
 	Step spec.Step
 	Seen Seen
+	// Prompts is how many the session has had by then.
+	Prompts int
 }
 
 // Law is something that holds of any session, and that can be checked from the
@@ -23,17 +26,66 @@ type Law struct {
 	Sentence string
 	// Check judges the last step of a history.
 	Check func(history []Observation) error
+	// Name is what LawsNamed and failures call it.
+	Name string
 }
 
-// Laws returns the laws that Check applies.
+// Laws returns the laws that hold of Claude Code.
 func Laws() []Law {
 	return []Law{
-		{"only restoring code and changing files change files", onlyCodeRestoresWrite},
-		{"a restore changes only paths that an edit tool was used on", onRestore(untrackedStay)},
-		{"a restore never writes through a link", onRestore(linksStay)},
-		{"a restore never removes a folder", onRestore(foldersStay)},
-		{"a restore that is not ok changes nothing", onRestore(failuresChangeNothing)},
+		{"only restoring code and changing files change files", onlyCodeRestoresWrite, "only-restores-write"},
+		{"a restore changes only paths that an edit tool was used on", onRestore(untrackedStay), "untracked-stay"},
+		{"a restore never writes through a link", onRestore(linksStay), "links-stay"},
+		{"a restore never removes a folder", onRestore(foldersStay), "folders-stay"},
+		{"a restore that is not ok changes nothing", onRestore(failuresChangeNothing), "failures-change-nothing"},
 	}
+}
+
+// LawsNamed chooses among Laws, and one that Claude Code does not keep:
+// "whole-tree", that a restore puts back every file of the project.
+func LawsNamed(names ...string) ([]Law, error) {
+	all := append(Laws(), Law{"a restore puts every file of the project back as it was at the prompt", wholeTree, "whole-tree"})
+	var known []string
+	for _, law := range all {
+		known = append(known, law.Name)
+	}
+	chosen := []Law{}
+	for _, name := range names {
+		at := slices.Index(known, name)
+		if at < 0 {
+			return nil, fmt.Errorf("there is no law %q: choose from %s", name, strings.Join(known, ", "))
+		}
+		chosen = append(chosen, all[at])
+	}
+	return chosen, nil
+}
+
+// atPrompt is the tree as it was when a prompt was sent.
+func atPrompt(history []Observation, prompt int) (tree Tree) {
+	for _, o := range slices.Backward(history) {
+		if o.Prompts < prompt {
+			break
+		}
+		tree = o.Seen.Tree
+		if o.Step.Verb == spec.Clear {
+			break
+		}
+	}
+	return tree
+}
+
+func wholeTree(history []Observation) error {
+	last := history[len(history)-1]
+	if !restoresCode(last.Step) || last.Seen.Status != restore.OK {
+		return nil
+	}
+	then := atPrompt(history, last.Step.Number)
+	for _, name := range differing(then, last.Seen.Tree) {
+		if was, is := then[name], last.Seen.Tree[name]; !outsideProject(name) && (was.isFile() || is.isFile()) {
+			return fmt.Errorf("%s is %s, but was %s", name, is, was)
+		}
+	}
+	return nil
 }
 
 // changed lists the paths that the last step changed.
@@ -90,7 +142,7 @@ func skipsLinks(history []Observation) bool {
 func untrackedStay(history []Observation, name string, _, is File) error {
 	if is.Folder || !skipsLinks(history) || slices.ContainsFunc(history, func(o Observation) bool {
 		return (o.Step.Verb == spec.Edit || o.Step.Verb == spec.Sed) && path.Base(o.Step.Path) == path.Base(name) &&
-			slices.Contains([]checkpoint.Actor{checkpoint.Main, checkpoint.Skill, checkpoint.BackgroundSkill}, o.Step.By)
+			tracks(o.Step.By)
 	}) {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package conform
 
 import (
-	"io/fs"
 	"path"
 	"strconv"
 
@@ -37,18 +36,6 @@ type Seen struct {
 
 	// Backups is how many the session has, under Profile.CountsBackups.
 	Backups int
-}
-
-// Tree is everything in and beside the project, by its path in a scenario.
-type Tree map[string]File
-
-// File is a file, a folder or a symlink.
-type File struct {
-	Text       string
-	Mode       fs.FileMode // permission bits; zero for a symlink
-	Folder     bool
-	Target     string // of a symlink
-	HardLinked bool
 }
 
 // Model returns the model as a Subject.

@@ -19,7 +19,7 @@ import (
 )
 
 // Workspace is a temporary folder in which a Subject plays a scenario for real.
-// It needs a POSIX shell, and a umask of 022.
+// It needs a POSIX shell.
 type Workspace struct {
 	// Project stands for spec.Project. Home is an empty folder that Tree leaves out.
 	Project, Home string
@@ -43,7 +43,7 @@ func (w *Workspace) Close() error { return host.RemoveScratch(filepath.Dir(w.Hom
 
 // Run carries out a File step, or the commands of a Bash or Bang step.
 func (w *Workspace) Run(step spec.Step) error {
-	command := exec.CommandContext(context.Background(), "sh", "-c", Script(step))
+	command := exec.CommandContext(context.Background(), "sh", "-c", "umask 022 && "+Script(step))
 	command.Dir, command.Env = w.Project, []string{"PATH=/usr/bin:/bin"}
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w: %s", Script(step), err, output)
@@ -55,7 +55,8 @@ func (w *Workspace) Run(step spec.Step) error {
 func Script(step spec.Step) string {
 	commands := step.Commands
 	if step.Verb == spec.File {
-		commands = []spec.Step{{Verb: spec.Overwrite, Path: step.Path, Text: step.Text}}
+		commands = []spec.Step{step}
+		commands[0].Verb = spec.Overwrite
 	}
 	var parts []string
 	for _, c := range commands {
@@ -63,14 +64,11 @@ func Script(step spec.Step) string {
 		line, makes := "", c.To
 		switch c.Verb {
 		case spec.Overwrite, spec.Append:
-			line, makes = fmt.Sprintf("printf '%%s\\n' %s %s %s", shellword.Quote(strings.TrimSuffix(c.Text, "\n")), c.Verb, from), c.Path
-			if c.Text == "" {
-				line = fmt.Sprintf(": %s %s", c.Verb, from)
-			}
+			line, makes = fmt.Sprintf("%s %s %s", printing(c.Content()), c.Verb, from), c.Path
 		case spec.Touch:
 			line, makes = "touch "+from, c.Path
 		case spec.Symlink: // `ln -sf` would refuse a link to itself
-			line = "rm -f " + to + " && ln -s " + from + " " + to
+			line = "rm -f " + to + " && ln -s -- " + shellword.Quote(c.Path) + " " + to
 		case spec.Chmod:
 			line = fmt.Sprintf("chmod %o %s", c.Mode, from)
 		default:
@@ -84,22 +82,47 @@ func Script(step spec.Step) string {
 	return strings.Join(parts, " && ")
 }
 
+// printing is a command that prints exactly some bytes, in any POSIX shell.
+func printing(content string) string {
+	if content == "" {
+		return ":"
+	}
+	if line, ok := strings.CutSuffix(content, "\n"); ok && isASCIILine(line) {
+		return `printf '%s\n' ` + shellword.Quote(line)
+	}
+	var format strings.Builder
+	for _, b := range []byte(content) {
+		if b == '.' || 'a' <= b && b <= 'z' {
+			format.WriteByte(b)
+		} else {
+			fmt.Fprintf(&format, `\%03o`, b)
+		}
+	}
+	return "printf '" + format.String() + "'"
+}
+
 var programs = map[spec.Verb]string{
 	spec.Remove: "rm -rf", spec.Mkdir: "mkdir -p", spec.Move: "mv -f",
 	spec.Copy: "cp", spec.CopyTimes: "cp -p", spec.HardLink: "ln -f",
 }
 
-// Tree reads what is in and beside the project, less any .git folder.
+// Tree reads what is in and beside the project, less any .git.
 func (w *Workspace) Tree() (Tree, error) {
 	tree, top := Tree{}, filepath.Dir(w.Project)
 	return tree, filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == top || name == w.Project {
 			return err
-		} else if entry.Name() == ".git" {
+		}
+		if entry.Name() == ".git" && entry.IsDir() {
 			return fs.SkipDir
+		} else if entry.Name() == ".git" {
+			return nil
 		}
 		node := host.Lstat(pathname.From("", name))
 		file := File{Mode: node.Mode, Folder: entry.IsDir(), HardLinked: node.Links > 1}
+		if file.Folder && file.Mode == 0o777&^host.Umask() {
+			file.Mode = folderMode // as the model's umask would have left it
+		}
 		if node.Kind == checkpoint.Symlink {
 			file = File{Target: node.Target}
 		} else if !file.Folder {

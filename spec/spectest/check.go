@@ -1,7 +1,11 @@
 package spectest
 
 import (
-	"errors"
+	"cmp"
+	"context"
+	"flag"
+	"math/rand/v2"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -9,21 +13,35 @@ import (
 	"github.com/prewind/prewind/spec/conform"
 )
 
-// Check runs generated sessions against new subjects. rapid's flags, such as
-// -rapid.checks and -rapid.seed, say how many and which.
+// Check plays the boundaries, the scenario of each rule and then generated
+// sessions, each through a new subject. It stops at the first failure, shrinks
+// it and prints it. The flags -rapid.checks and -rapid.seed say how many
+// sessions to generate and which, and -rapid.shrinktime how long to shrink.
 func Check(t rapid.TB, profile Profile, newSubject func() (Subject, error)) {
 	t.Helper()
-	sessions := Sessions(profile)
-	rapid.Check(t, func(t *rapid.T) {
-		scenario := sessions.Draw(t, "session")
-		subject, err := newSubject()
-		if err == nil {
-			err = errors.Join(Verify(scenario, profile, subject), subject.Close())
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	})
+	suite := conform.Suite{
+		Profile:    profile,
+		Generated:  flagValue[int]("rapid.checks"),
+		Seed:       cmp.Or(flagValue[uint64]("rapid.seed"), rand.Uint64()),
+		ShrinkTime: flagValue[time.Duration]("rapid.shrinktime"),
+	}
+	if flagValue[bool]("test.short") {
+		suite.Generated /= 5
+	}
+	tally, err := suite.Run(context.Background(), newSubject)
+	if err != nil {
+		t.Fatal(err)
+		return
+	}
+	t.Logf("passed %s, with -rapid.seed=%d", tally, suite.Seed)
+}
+
+// flagValue is the value of a flag that another package defines, or zero if none does.
+func flagValue[T any](name string) (value T) {
+	if defined := flag.Lookup(name); defined != nil {
+		value = defined.Value.(flag.Getter).Get().(T)
+	}
+	return value
 }
 
 // Sessions generates scenarios for properties of your own. See [conform.Generate].

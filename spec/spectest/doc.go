@@ -1,12 +1,11 @@
 // Package spectest tests an implementation of checkpoints against the
-// specification.
-//
-// [Check] generates sessions with rapid, plays each through a [Subject], and
-// holds what it sees to the [Laws] and to the model. A failure shrinks, and
-// prints as a scenario that `prewind simulate` runs. An implementation that
-// works on real files needs only the three methods of [Checkpointer]:
+// specification, from a Go test. One that works on real files needs only the
+// three methods of [Checkpointer]:
 //
 //	spectest.Check(t, spectest.Basic(), spectest.OnDisk(newStore))
 //
-// examples/filestore is a whole one.
+// A failure prints the rule that was broken, a shrunk scenario that `prewind
+// simulate` runs, and what was expected against what was seen.
+// examples/filestore is a whole implementation, and docs/conformance.md is the
+// manual. Package conform does the work.
 package spectest

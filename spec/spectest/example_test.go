@@ -20,12 +20,16 @@ func ExampleVerify() {
 	fmt.Println(spectest.Verify(scenario, spectest.Basic(), subject))
 	_ = subject.Close()
 	// Output:
-	// after `rewind 1 code`, a.txt is "new\n" with mode 644, but should be absent
+	// rule restore.deletes-created: A path recorded as absent is deleted, whatever it holds now, and no folder is ever removed.
 	//
-	// # Save this, and run `prewind simulate` on it.
+	// # From example. Save this, and run `prewind simulate` on it.
 	// sdk
 	// prompt
 	//   edit a.txt new
 	// rewind 1 code
 	// expect absent a.txt
+	//
+	// after `rewind 1 code`, a.txt:
+	//   expected: absent
+	//   got:      "new\n" with mode 644
 }

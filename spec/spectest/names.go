@@ -37,6 +37,17 @@ func OnDisk(newCheckpointer func(dataDir string) Checkpointer) func() (Subject, 
 	return conform.OnDisk(newCheckpointer)
 }
 
+// AtLeast is Basic for a store that may restore more. See [conform.AtLeast].
+func AtLeast() Profile { return conform.AtLeast() }
+
+// InProject is OnDisk for a Checkpointer that needs the project's folder too. See [conform.InProject].
+func InProject(newCheckpointer func(project, dataDir string) (Checkpointer, error)) func() (Subject, error) {
+	return conform.InProject(newCheckpointer)
+}
+
+// LawsNamed chooses laws for a Profile. See [conform.LawsNamed].
+func LawsNamed(names ...string) ([]Law, error) { return conform.LawsNamed(names...) }
+
 // Model returns the model as a Subject.
 func Model() Subject { return conform.Model() }
 
