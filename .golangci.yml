@@ -25,6 +25,11 @@ linters:
         - name: empty-block
     gocritic:
       disabled-checks: [ifElseChain]
+  exclusions:
+    rules:
+      # The interface that they implement says what they do.
+      - linters: [revive]
+        text: exported method \w+\.(Marshal|Unmarshal)(JSON|Text) should have comment
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

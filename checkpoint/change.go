@@ -37,9 +37,6 @@ func (s State) tracks(by Actor) bool {
 
 func (s State) do(ops []Op) (State, error) {
 	for _, op := range ops {
-		if op == nil {
-			return s, errors.New("no operation")
-		}
 		var err error
 		if s.disk, err = s.disk.Do(op, s.now); err != nil {
 			return s, err
@@ -57,6 +54,19 @@ func (e Change) step(s State) (State, error) {
 	return s.do(e.Ops)
 }
 
+// Refusal is why Claude Code did not make an Edit.
+type Refusal string
+
+// The refusals.
+const (
+	IsSymlink  Refusal = "symlink"    // the path is one, or lies behind one that leads nowhere
+	Unreadable Refusal = "unreadable" // it is no plain file, or may not be read
+	Unwritable Refusal = "unwritable"
+)
+
+// Refused says why the last step, if that was an Edit, changed no file. It is empty otherwise.
+func (s State) Refused() Refusal { return s.refused }
+
 func (e Edit) step(s State) (State, error) {
 	if e.By == Hand {
 		return s, errors.New("a change by hand is a Change, not an Edit")
@@ -68,12 +78,14 @@ func (e Edit) step(s State) (State, error) {
 	if err != nil {
 		return s, err
 	}
+	s.disk = s.disk.assume(e.Path, File)
 	own, err := s.disk.Lstat(e.Path)
 	if errors.Is(err, errPath) {
 		return s, err
 	}
 	// Claude reads a file before it may write it, so these stop the tool early.
 	if seen, err := s.disk.Stat(e.Path); err != nil || seen.Node.Kind != Absent && !seen.Node.Readable() {
+		s.refused = Unreadable
 		return s, nil //nolint:nilerr // a refused edit is an outcome
 	}
 	link, rules := own.Node.Kind == Symlink, s.Rules()
@@ -81,6 +93,7 @@ func (e Edit) step(s State) (State, error) {
 		s = s.track(e.Path, e.By != Main).tick()
 	}
 	if link || own.Dangling {
+		s.refused = IsSymlink
 		return s, nil
 	}
 	disk, err := s.disk.Do(Mkdir{path.Dir(e.Path)}, s.now)
@@ -90,14 +103,17 @@ func (e Edit) step(s State) (State, error) {
 	if err != nil && (own.Node.Links <= 1 || rules.EditsHardLinksInPlace) {
 		disk, err = s.disk.Do(Write{Path: e.Path, Content: e.Content}, s.now)
 	}
-	if err == nil {
-		s.disk, s.edited = disk, s.edited.With(e.Content.key(), struct{}{})
+	if err != nil {
+		s.refused = Unwritable
+		return s, nil //nolint:nilerr // as above
 	}
+	s.disk, s.edited = disk, s.edited.With(e.Content.key(), struct{}{})
 	return s, nil
 }
 
 func (e Commit) step(s State) (State, error) {
 	for _, name := range e.Paths {
+		s.disk = s.disk.assume(name, File)
 		place, err := s.disk.Lstat(name)
 		if err != nil {
 			return s, err

@@ -12,6 +12,8 @@ type Content struct {
 	sum   [sha256.Size]byte
 	size  int64
 	known bool
+	// named is set if sum stands for bytes that nobody has seen.
+	named bool
 }
 
 // Text is the content of a file that holds exactly this string.
@@ -27,16 +29,23 @@ func Digest(sum [sha256.Size]byte, size int64) Content {
 // Unread is unknown content of a known length.
 func Unread(size int64) Content { return Content{size: size} }
 
+// Unseen is unknown content that has a name, such as that of its backup. It equals only the content of that name.
+func Unseen(name string) Content {
+	return Content{sum: sha256.Sum256([]byte("\x00unseen\x00" + name)), named: true}
+}
+
 // Known reports whether the bytes were read.
 func (c Content) Known() bool { return c.known }
 
 // Size is the length in bytes.
 func (c Content) Size() int64 { return c.size }
 
-// Equal reports whether both contents are known, and the same.
+// Equal reports whether two contents are known to be the same.
 func (c Content) Equal(other Content) bool {
-	return c.known && other.known && c.sum == other.sum
+	return c.comparable() && other.comparable() && c.sum == other.sum
 }
+
+func (c Content) comparable() bool { return c.known || c.named }
 
 // String is the SHA-256 in hexadecimal, or "unknown".
 func (c Content) String() string {

@@ -23,16 +23,16 @@ const (
 
 // Prompt is a point that the conversation can go back to.
 type Prompt struct {
-	ID     string
-	Number int // from 1, in the order sent, on whichever branch
-	Parent int // the number of the prompt before it on its branch, or 0
-	Kind   PromptKind
-	Text   string
-	Time   time.Time
+	ID     string     `json:"uuid"`
+	Number int        `json:"number"` // from 1, in the order sent, on whichever branch
+	Parent int        `json:"-"`      // the number of the prompt before it on its branch, or 0
+	Kind   PromptKind `json:"kind"`
+	Text   string     `json:"text"`
+	Time   time.Time  `json:"time,omitzero"`
 	// PermissionMode is the mode that it was sent in, if known.
-	PermissionMode string
+	PermissionMode string `json:"-"`
 	// Untracked marks a turn in which a shell command or a subagent ran.
-	Untracked bool
+	Untracked bool `json:"-"`
 }
 
 // branch is a line of the conversation, from its newest prompt back to its
@@ -84,13 +84,24 @@ func (s State) LatestPrompt() (Prompt, bool) {
 	return s.session.prompt(s.session.prompts.Len()), true
 }
 
-// Prompt finds a prompt by its id.
+// ErrNoPrompt is the error for an id or a number that no prompt of the session has.
+var ErrNoPrompt = errors.New("the session has no prompt")
+
+// Prompt finds a prompt by its id, or else by its number, such as "3". All that takes a prompt's id takes either.
 func (s State) Prompt(id string) (Prompt, error) {
 	number, ok := s.session.numbers.Get(id)
 	if !ok {
-		return Prompt{}, fmt.Errorf("the session has no prompt %q", id)
+		number, _ = strconv.Atoi(id) // no prompt has the number 0
+	}
+	if !s.session.prompts.Has(number) {
+		return Prompt{}, fmt.Errorf("%w %q", ErrNoPrompt, id)
 	}
 	return s.session.prompt(number), nil
+}
+
+func (s State) idOf(reference string) string {
+	prompt, _ := s.Prompt(reference) // a checkpoint may have no prompt
+	return cmp.Or(prompt.ID, reference)
 }
 
 // Conversation is the prompts that the process shows, oldest first.
@@ -123,7 +134,8 @@ func (s State) say(id string, kind PromptKind, text string) (State, error) {
 	if kind == MidTurn {
 		return s, nil
 	}
-	if s.process.turn = 0; kind == Typed {
+	s.process.turn = 0
+	if kind == Typed {
 		s.process.turn = number
 	}
 	return s.takeCheckpoint(prompt.ID), nil
@@ -176,7 +188,8 @@ func (Compact) step(s State) (State, error) {
 		return s, errStopped
 	}
 	s = s.save(nil)
-	if s.process.turn = 0; s.headless {
+	s.process.turn = 0
+	if s.headless {
 		return s, nil
 	}
 	return s.say("", Command, "/compact")

@@ -14,6 +14,9 @@ import (
 type Disk struct {
 	nodes  frozen.Map[string, *Node] // by real path
 	shared frozen.Map[uint64, *Node] // by inode: the truth about each hard-linked file
+	// partial is set if it was read from a real one. assumed are then the unknown paths that steps have needed.
+	partial bool
+	assumed []string
 }
 
 // Place is where a path leads.
@@ -25,6 +28,8 @@ type Place struct {
 	Node Node
 	// Dangling is set when the way leads through a symlink to nothing.
 	Dangling bool
+	// Unknown is set if the path of a loaded session was never looked at. Node is then absent, and means nothing.
+	Unknown bool
 }
 
 // maxSymlinks is how many links Linux follows in one lookup.
@@ -41,10 +46,16 @@ var (
 
 // Stat looks a path up, following every symlink. A missing file is no error; a
 // file where a folder should be, a closed folder and a loop of links are.
-func (d Disk) Stat(name string) (Place, error) { return walk(d.at, name, true) }
+func (d Disk) Stat(name string) (Place, error) { return d.find(name, true) }
 
 // Lstat is like Stat, but stops at a symlink that is the path's last part.
-func (d Disk) Lstat(name string) (Place, error) { return walk(d.at, name, false) }
+func (d Disk) Lstat(name string) (Place, error) { return d.find(name, false) }
+
+func (d Disk) find(name string, follow bool) (Place, error) {
+	place, err := walk(d.at, name, follow)
+	place.Unknown = err == nil && place.Node.Kind == Absent && d.unknownFrom(place.Real) != ""
+	return place, err
+}
 
 // All ranges over every node by real path, parents first.
 func (d Disk) All() iter.Seq2[string, Node] { return d.under("") }
@@ -52,34 +63,6 @@ func (d Disk) All() iter.Seq2[string, Node] { return d.under("") }
 // Under ranges over every node inside a real folder, parents first.
 func (d Disk) Under(folder string) iter.Seq2[string, Node] {
 	return d.under(strings.TrimSuffix(folder, "/"))
-}
-
-// ReadDisk copies from a real file system the part that looking up these paths
-// depends on. lstat is asked once about each real path.
-func ReadDisk(lstat func(real string) Node, names []string) Disk {
-	nodes, shared := map[string]*Node{}, map[uint64]*Node{}
-	missing := map[string]bool{}
-	at := func(real string) Node {
-		if node, ok := nodes[real]; ok {
-			return *node
-		}
-		if missing[real] {
-			return Node{}
-		}
-		node := lstat(real)
-		if node.Kind == Absent {
-			missing[real] = true
-			return node
-		}
-		if nodes[real] = &node; node.Links > 1 {
-			shared[node.Inode] = &node
-		}
-		return node
-	}
-	for _, name := range names {
-		_, _ = walk(at, name, true) // the same error is met again on the copy
-	}
-	return Disk{frozen.Of(nodes), frozen.Of(shared)}
 }
 
 func walk(at func(real string) Node, name string, follow bool) (Place, error) {
@@ -153,7 +136,7 @@ func (d Disk) under(folder string) iter.Seq2[string, Node] {
 	return func(yield func(string, Node) bool) {
 		prefix := folder + "/"
 		for real, node := range d.nodes.From(prefix) {
-			if !strings.HasPrefix(real, prefix) || !yield(real, d.current(node)) {
+			if !strings.HasPrefix(real, prefix) || node.Kind != Absent && !yield(real, d.current(node)) {
 				return
 			}
 		}
@@ -177,6 +160,5 @@ func (d Disk) unlink(real string) Disk {
 		node.Links--
 		d.shared = d.shared.With(node.Inode, &node)
 	}
-	d.nodes = d.nodes.Without(real)
-	return d
+	return d.without(real)
 }

@@ -9,23 +9,24 @@ import (
 
 // Entry is what a checkpoint says about one tracked path.
 type Entry struct {
-	Path string
+	Path string `json:"path"`
 	// Backup names the saved copy. It is empty when the path was absent.
-	Backup string
+	Backup string `json:"backup,omitzero"`
 	// Version counts the path's backups; 1 is the one made at its first edit.
-	Version int
+	Version int `json:"version"`
 	// RealParent is where the path's folder led then, if that was recorded.
-	RealParent string
+	RealParent string `json:"real_parent,omitzero"`
 	// Failed marks a path that could not be backed up. The other fields then
 	// repeat the entry before.
-	Failed bool
+	Failed bool `json:"failed,omitzero"`
 }
 
 // Checkpoint is the record that a prompt makes of every tracked path.
 type Checkpoint struct {
-	prompt  string
-	entries []*Entry // in tracking order; checkpoints share the entries that did not change
-	bySkill []string // the paths that a forked skill was first to edit in this turn
+	prompt   string
+	entries  []*Entry // in tracking order; checkpoints share the entries that did not change
+	bySkill  []string // the paths that a forked skill was first to edit in this turn
+	unloaded bool
 }
 
 // NewCheckpoint makes a checkpoint from entries in the order that their paths
@@ -34,6 +35,9 @@ type Checkpoint struct {
 func NewCheckpoint(prompt string, entries []*Entry) Checkpoint {
 	return Checkpoint{prompt: prompt, entries: slices.Clip(entries)}
 }
+
+// UnloadedCheckpoint stands for one that a transcript has, and whose entries were not read.
+func UnloadedCheckpoint(prompt string) Checkpoint { return Checkpoint{prompt: prompt, unloaded: true} }
 
 // WithSkillEdit notes that a forked skill made a path's first edit in this
 // checkpoint's turn.
@@ -71,12 +75,12 @@ func (s State) Checkpoints() []Checkpoint { return slices.Clone(s.process.checkp
 
 // Recorded reports whether the transcript has a checkpoint for a prompt, even
 // one that the process no longer has.
-func (s State) Recorded(prompt string) bool { return s.session.recorded.Has(prompt) }
+func (s State) Recorded(prompt string) bool { return s.session.recorded.Has(s.idOf(prompt)) }
 
 // PastCap reports whether a prompt's checkpoint is older than all of a full set
 // of kept ones.
 func (s State) PastCap(prompt string) bool {
-	made, ok := s.session.recorded.Get(prompt)
+	made, ok := s.session.recorded.Get(s.idOf(prompt))
 	return ok && len(s.process.checkpoints) >= s.Rules().Cap && !slices.ContainsFunc(s.process.checkpoints, func(c Checkpoint) bool {
 		at, ok := s.session.recorded.Get(c.prompt)
 		return ok && at <= made
@@ -93,13 +97,13 @@ func (s State) BackedUp() func(Content) bool {
 			if i < len(before) && before[i] == entry {
 				continue
 			}
-			if backup := s.Backup(entry.Backup); backup.Kind == File && backup.Content.known {
+			if backup := s.Backup(entry.Backup); backup.Kind == File && backup.Content.comparable() {
 				held[backup.Content.key()] = true
 			}
 		}
 		before = c.entries
 	}
-	return func(content Content) bool { return content.known && held[content.key()] }
+	return func(content Content) bool { return content.comparable() && held[content.key()] }
 }
 
 // Targets says what a restore at a prompt aims for, in tracking order: the
@@ -107,6 +111,7 @@ func (s State) BackedUp() func(Content) bool {
 // a path that it lacks although it comes after the first backup, the next backup stands in. It
 // returns false when the process has no checkpoint for the prompt.
 func (s State) Targets(prompt string) ([]Entry, bool) {
+	prompt = s.idOf(prompt)
 	kept := s.process.checkpoints
 	at := slices.IndexFunc(kept, func(c Checkpoint) bool { return c.prompt == prompt })
 	if at < 0 {

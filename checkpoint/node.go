@@ -32,17 +32,20 @@ const (
 
 // Node is what one path holds. The zero value is an absent path.
 type Node struct {
-	Kind    Kind
-	Content Content     // of a File
-	Target  string      // of a Symlink
-	Mode    fs.FileMode // permission bits only
-	ModTime time.Time
-	Access  Access
+	Kind    Kind        `json:"kind"`
+	Content Content     `json:"content,omitzero"` // of a File
+	Target  string      `json:"target,omitzero"`  // of a Symlink
+	Mode    fs.FileMode `json:"mode,omitzero"`    // permission bits only
+	ModTime time.Time   `json:"mod_time,omitzero"`
+	Access  Access      `json:"access,omitzero"`
 
 	// A file with several names has their number in Links, and an Inode that
 	// is the same for all of them. Both are zero for other nodes.
-	Links int
-	Inode uint64
+	Links int    `json:"links,omitzero"`
+	Inode uint64 `json:"inode,omitzero"`
+
+	// partial marks a folder that may have more in it than the Disk knows.
+	partial bool
 }
 
 // Can reports whether the user has all of the wanted access.

@@ -20,45 +20,59 @@ type (
 	// Write is a `>` redirection: it writes through links, into the existing
 	// file. A Mode other than zero is set too.
 	Write struct {
-		Path    string
-		Content Content
-		Mode    fs.FileMode
+		Path    string      `json:"path"`
+		Content Content     `json:"content"`
+		Mode    fs.FileMode `json:"mode,omitzero"`
 	}
 	// Remove is `rm -rf` on a path that exists.
-	Remove struct{ Path string }
+	Remove struct {
+		Path string `json:"path"`
+	}
 	// Move is `mv -T`. It keeps the modification time.
-	Move struct{ From, To string }
+	Move struct {
+		From string `json:"from"`
+		To   string `json:"to"`
+	}
 	// Copy is `cp -T`, or with Preserve `cp -Tp`.
 	Copy struct {
-		From, To string
-		Preserve bool
+		From     string `json:"from"`
+		To       string `json:"to"`
+		Preserve bool   `json:"preserve,omitzero"`
 	}
 	// Link is `ln -fT`, or with Symbolic `ln -sfT`, whose Target is taken as
 	// written.
 	Link struct {
-		Target, Path string
-		Symbolic     bool
+		Target   string `json:"target,omitzero"`
+		Path     string `json:"path"`
+		Symbolic bool   `json:"symbolic,omitzero"`
 	}
 	// Chmod is `chmod`.
 	Chmod struct {
-		Path string
-		Mode fs.FileMode
+		Path string      `json:"path"`
+		Mode fs.FileMode `json:"mode,omitzero"`
 	}
 	// Touch is `touch`.
-	Touch struct{ Path string }
+	Touch struct {
+		Path string `json:"path"`
+	}
 	// Mkdir is `mkdir -p`.
-	Mkdir struct{ Path string }
+	Mkdir struct {
+		Path string `json:"path"`
+	}
 	// Put records an observation: whatever happened, this real path now holds
 	// this node. It ignores permissions.
 	Put struct {
-		Path string
-		Node Node
+		Path string `json:"path"`
+		Node Node   `json:"node,omitzero"`
 	}
 )
 
 // Do returns the disk after an operation at the given time.
 func (d Disk) Do(op Op, now time.Time) (Disk, error) {
-	next, err := op.apply(d, now)
+	if op == nil {
+		return d, errors.New("no operation")
+	}
+	next, err := op.apply(d.assumeFor(op), now)
 	if err != nil {
 		return d, err
 	}
@@ -186,8 +200,7 @@ func (op Move) apply(d Disk, now time.Time) (Disk, error) {
 	for child, node := range d.under(from.Real) {
 		d.nodes = d.nodes.Without(child).With(to.Real+child[len(from.Real):], &node)
 	}
-	d.nodes = d.nodes.Without(from.Real)
-	return d, nil
+	return d.without(from.Real), nil
 }
 
 func (op Copy) apply(d Disk, now time.Time) (Disk, error) {

@@ -87,9 +87,6 @@ func (c Checkpoint) follows(earlier Checkpoint) bool {
 	return len(droppedFrom([]Checkpoint{earlier, c})) == 0
 }
 
-// Doubts are the reasons, if any, to distrust answers about a loaded session.
-func (s State) Doubts() []string { return slices.Clone(s.doubts) }
-
 func contentSet(contents []Content) frozen.Map[string, struct{}] {
 	set := map[string]struct{}{}
 	for _, content := range contents {

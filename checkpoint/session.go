@@ -45,8 +45,10 @@ type process struct {
 func (s session) name() string { return cmp.Or(s.id, "1") }
 
 func (s session) prompt(number int) Prompt {
-	prompt, _ := s.prompts.Get(number)
-	return *prompt
+	if prompt, ok := s.prompts.Get(number); ok {
+		return *prompt
+	}
+	return Prompt{}
 }
 
 func (s session) with(prompt Prompt) session {
@@ -90,11 +92,14 @@ func (Exit) step(s State) (State, error) {
 	return s, nil
 }
 
+// ErrNoSession is the error for a session that cannot be found.
+var ErrNoSession = errors.New("there is no session")
+
 func (e Resume) step(s State) (State, error) {
 	if id := cmp.Or(e.Session, s.Session()); id != s.Session() {
 		other, ok := s.others.Get(id)
 		if !ok {
-			return s, fmt.Errorf("there is no session %q", id)
+			return s, fmt.Errorf("%w %q", ErrNoSession, id)
 		}
 		s.others, s.session = s.others.Without(id).With(s.Session(), s.session), other
 	}

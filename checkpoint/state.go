@@ -27,6 +27,7 @@ type State struct {
 	others  frozen.Map[string, session]
 	process process
 	doubts  []string
+	refused Refusal
 }
 
 // Options say how a session starts.
@@ -51,7 +52,9 @@ func (s State) Step(event Event) (State, error) {
 	if event == nil {
 		return s, errors.New("no event")
 	}
-	next, err := event.step(s.tick())
+	next := s.tick()
+	next.refused = ""
+	next, err := event.step(next)
 	if err != nil {
 		return s, err
 	}
@@ -93,19 +96,19 @@ func (s State) Headless() bool { return s.headless }
 func (s State) Now() time.Time { return s.now }
 
 // Disk is what the files really hold. A loaded session has only the paths that
-// a restore would look at.
+// a restore would look at: any other is unknown, and a step that needs it adds one of the Doubts.
 func (s State) Disk() Disk { return s.disk }
 
 // Edited reports whether Claude's edit tools are known to have written this
 // content.
 func (s State) Edited(content Content) bool {
-	return content.known && s.edited.Has(content.key())
+	return content.comparable() && s.edited.Has(content.key())
 }
 
 // Committed reports whether this content is known to be safe in git or in
 // another place outside Claude Code.
 func (s State) Committed(content Content) bool {
-	return content.known && s.committed.Has(content.key())
+	return content.comparable() && s.committed.Has(content.key())
 }
 
 func (e Wait) step(s State) (State, error) {

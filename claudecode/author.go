@@ -56,7 +56,7 @@ func (l *loader) readAuthors(ctx context.Context) error {
 
 // creditEdits removes the files that an edit tool wrote, going by the transcript from one of its lines on.
 func (l *loader) creditEdits(ctx context.Context, files map[string]checkpoint.Content, backups []history.Sighting, from int) {
-	t := l.home.testifyFrom(ctx, l.ownFile(), l.file, l.tree, from)
+	t := testifyFrom(ctx, l.shelf, l.ownFile(), l.file, l.tree, from)
 	l.Warnings = append(l.Warnings, slices.DeleteFunc(t.warnings, func(string) bool { return len(t.acts) > 0 })...)
 	evidence := l.bareEvidence()
 	evidence.Turns, evidence.Acts = t.turns, slices.DeleteFunc(t.acts, func(act history.Act) bool { return !act.ByEditTool() })

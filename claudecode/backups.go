@@ -14,7 +14,7 @@ import (
 )
 
 // addBackups takes the backups of every checkpoint that the session has ever had. paths has the file of each.
-func (t *testimony) addBackups(folder string, activity *transcript.Activity, paths []string) {
+func (t *testimony) addBackups(shelf shelf, activity *transcript.Activity, paths []string) {
 	made := map[string]time.Time{} // when each prompt's checkpoint was
 	for i, prompt := range t.prompts {
 		made[prompt.ID] = t.turns[i].Start
@@ -31,7 +31,7 @@ func (t *testimony) addBackups(folder string, activity *transcript.Activity, pat
 			written[run.Name] = run.At
 		}
 	}
-	inOrder, folder := slices.IsSortedFunc(times, time.Time.Compare), pathname.From("", folder)
+	inOrder, backup := slices.IsSortedFunc(times, time.Time.Compare), shelf.backupsOf(t.ID)
 	t.sightings = make([]history.Sighting, 0, len(activity.Backups))
 	for i, run := range activity.Backups {
 		seen := history.Sighting{Path: paths[i], At: run.At, Source: history.InBackup, Follows: true}
@@ -53,12 +53,11 @@ func (t *testimony) addBackups(folder string, activity *transcript.Activity, pat
 		case run.Name != "" && (!plainName(run.Name) || run.At.Before(written[run.Name])): // a later backup has taken its name
 			seen.File.Kind = checkpoint.File
 		case run.Name != "":
-			name := folder + "/" + run.Name
-			seen.File, seen.Detail = regularFile(name), func() history.File { return modeOf(name) }
+			seen.File, seen.Detail = backup(run.Name)
 		}
 		if run.RealParent != "" && !strings.EqualFold(pathname.From("", run.RealParent), path.Dir(seen.Path)) {
 			seen.Path = path.Join(pathname.From("", run.RealParent), path.Base(seen.Path))
 		}
-		t.sightings = append(t.sightings, seen)
+		t.sightings, t.backups = append(t.sightings, seen), append(t.backups, [2]string{run.Name, paths[i]})
 	}
 }

@@ -82,3 +82,22 @@ func BenchmarkSessions(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkRefresh(b *testing.B) {
+	for _, megabytes := range []int{10, 100, 1000} {
+		b.Run(fmt.Sprint("MB=", megabytes), func(b *testing.B) {
+			written := shape{megabytes, 100, 0}.write(b)
+			session, turn := openFake(b, written), 0
+			for b.Loop() {
+				b.StopTimer()
+				turn++
+				written.Prompt("go on")
+				written.Output("cat notes", strings.Repeat("a line of output\n", 1000))
+				written.Write(fmt.Sprintf("pkg%d/file%[1]d.go", turn%50), fmt.Sprint("turn ", turn))
+				written.Flush()
+				b.StartTimer()
+				require.NoError(b, session.Refresh(b.Context()))
+			}
+		})
+	}
+}

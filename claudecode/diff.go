@@ -23,7 +23,11 @@ func (s *Session) Diffs(plan restore.Plan) map[string]string {
 			continue
 		}
 		var change history.Change
-		change.From, _ = writer.Read(file.Real) // then its diff fails
+		if s.assumed != nil {
+			change.From = s.assumed.files[file.Path]
+		} else if s.shelf != nil {
+			change.From, _ = writer.Read(file.Real) // then its diff fails
+		}
 		if file.Wanted.Kind != checkpoint.Absent {
 			change.To = s.Backup(backups[file.Path])
 		}

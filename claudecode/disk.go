@@ -2,7 +2,6 @@ package claudecode
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path"
 	"sync"
@@ -88,19 +87,4 @@ func (d *disk) Open(name string) history.File {
 	file := history.File{Kind: stat.Kind(), Mode: stat.Mode & host.ModeBits, KnownMode: history.WholeMode}
 	file.Size, file.Source = stat.Size, scan.Source(name, stat)
 	return file
-}
-
-// regularFile is a file that is read when it is needed. One that is a link cannot be,
-// so that a folder of backups from someone else leads nowhere else.
-func regularFile(name string) history.File {
-	source := func(to io.Writer) error { return host.CopyFile(to, name) }
-	return history.File{Kind: checkpoint.File, Content: history.Content{Size: -1, Source: source}}
-}
-
-// modeOf is the mode of a backup, which is the one that its file had.
-func modeOf(backup string) history.File {
-	if stat, _ := host.StatOf(backup); stat.Exists {
-		return history.File{Mode: stat.Mode.Perm(), KnownMode: os.ModePerm}
-	}
-	return history.File{}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
-	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
 )
@@ -25,9 +24,11 @@ type testimony struct {
 	// calls has the id of each of acts, or zero.
 	calls     []transcript.Key
 	sightings []history.Sighting
-	glimpses  []history.Glimpse
-	statuses  []history.Status
-	warnings  []string
+	// backups has the name and the tracked path of each of sightings, as the session gave them.
+	backups  [][2]string
+	glimpses []history.Glimpse
+	statuses []history.Status
+	warnings []string
 	// converts is set for a release whose Write gives a text the line ends of the file, or of its folder.
 	converts bool
 	// process is when the one that has the session open started, if one has.
@@ -41,7 +42,7 @@ func (h Home) testify(ctx context.Context, session sessionFile, progress func(fl
 		return &testimony{sessionFile: session, warnings: []string{"could not read a session: " + err.Error()}}
 	}
 	defer file.Close()
-	t := h.testifyFrom(ctx, session, file, newTree(file.Lines), 0)
+	t := testifyFrom(ctx, h.holding(session.Path), session, file, newTree(file.Lines), 0)
 	if damaged := slices.IndexFunc(file.Lines, func(l transcript.Line) bool { return l.Kind == transcript.Lost }); damaged >= 0 {
 		t.warnings = append(t.warnings, fmt.Sprintf("%s:%d: skipped a damaged record", file.Path, file.Lines[damaged].Number))
 	}
@@ -49,7 +50,7 @@ func (h Home) testify(ctx context.Context, session sessionFile, progress func(fl
 }
 
 // testifyFrom takes a transcript that is open, from one of its lines on.
-func (h Home) testifyFrom(ctx context.Context, session sessionFile, file *transcript.File, conversation *tree, from int) *testimony {
+func testifyFrom(ctx context.Context, shelf shelf, session sessionFile, file *transcript.File, conversation *tree, from int) *testimony {
 	t := &testimony{sessionFile: session, prompts: conversation.sent()}
 	if len(t.prompts) > 0 {
 		t.converts = isBefore(conversation.version(0), "2.1.77")
@@ -61,11 +62,13 @@ func (h Home) testifyFrom(ctx context.Context, session sessionFile, file *transc
 		return t
 	}
 	if slices.ContainsFunc(main.Uses, func(use transcript.Use) bool { return use.Background }) {
-		t.process = h.running()[session.ID]
+		t.process = shelf.running()[session.ID]
 	}
-	subagents := subagentFiles(session)
-	all, failures := make([]*transcript.Activity, len(subagents)), make([]error, len(subagents))
-	parallel.Each(len(subagents), func(i int) { all[i], failures[i] = transcript.ReadActivity(ctx, subagents[i], nil) })
+	var since time.Time
+	if from > 0 {
+		since = file.Lines[from].Record.Time()
+	}
+	all, failures := shelf.subagents(ctx, session, since)
 	t.addActivity(main, true, main.Last)
 	for i, activity := range all {
 		if failures[i] != nil {
@@ -74,7 +77,7 @@ func (h Home) testifyFrom(ctx context.Context, session sessionFile, file *transc
 			t.addActivity(activity, false, main.Last)
 		}
 	}
-	t.addBackups(h.holding(session.Path).backups(session.ID), main, conversation.backupPaths(session.Path, main.Backups))
+	t.addBackups(shelf, main, conversation.backupPaths(session.Path, main.Backups))
 	return t
 }
 

@@ -19,15 +19,15 @@ import (
 
 // Summary is what can be said of a session without loading it.
 type Summary struct {
-	ID       string
-	Path     string // of the transcript
-	Folder   string // where Claude Code was launched
-	Opening  string // the first prompt
-	Modified time.Time
-	Running  bool
+	ID       string    `json:"id"`
+	Path     string    `json:"path"`         // of the transcript
+	Folder   string    `json:"folder"`       // where Claude Code was launched
+	Opening  string    `json:"first_prompt"` // the first prompt
+	Modified time.Time `json:"modified"`
+	Running  bool      `json:"running"`
 	// BackupsExpire is when a sweep may delete the backups. It is zero if the
 	// session has none.
-	BackupsExpire time.Time
+	BackupsExpire time.Time `json:"backups_expire,omitzero"`
 }
 
 // Sessions lists the sessions of a folder, or else of its nearest parent that
@@ -184,8 +184,7 @@ func (h Home) findNewest(folder string) (string, error) {
 		file, err = h.newest(folder, h.projectSessions(folder))
 	}
 	if err == nil && file.Path == "" {
-		err = fmt.Errorf("no Claude Code session in %s is for this folder or a parent: "+
-			"run this where Claude Code ran, name a session, or set CLAUDE_CONFIG_DIR", h.Dir)
+		err = fmt.Errorf("%w in %s for this folder or a parent", ErrNoSession, h.Dir)
 	}
 	return file.Path, err
 }
@@ -204,8 +203,7 @@ func (h Home) find(folder, reference string) (string, error) {
 		return filepath.Abs(name)
 	}
 	if strings.ContainsAny(reference, `/\.`) {
-		return "", fmt.Errorf("there is no transcript file at %s: "+
-			"give the path of a session's .jsonl file, or its id", reference)
+		return "", fmt.Errorf("%w at %s: no transcript file is there", ErrNoSession, reference)
 	}
 	return h.findByID(reference)
 }
@@ -219,12 +217,10 @@ func (h Home) findByID(start string) (string, error) {
 	found = slices.DeleteFunc(found, func(f sessionFile) bool { return f.Orphaned })
 	slices.SortFunc(found, newestFirst)
 	if len(found) == 0 {
-		return "", fmt.Errorf("no session in %s has an id that starts with %q: "+
-			"`prewind sessions` lists this folder's", h.Dir, start)
+		return "", fmt.Errorf("%w in %s whose id starts with %q", ErrNoSession, h.Dir, start)
 	}
 	if other := slices.IndexFunc(found, func(f sessionFile) bool { return f.ID != found[0].ID }); other >= 0 {
-		return "", fmt.Errorf("%q starts several session ids, such as %s and %s: give more of it",
-			start, found[0].ID, found[other].ID)
+		return "", fmt.Errorf("%q %w: it starts the ids of the sessions %s and %s", start, ErrAmbiguous, found[0].ID, found[other].ID)
 	}
 	return found[0].Path, nil
 }

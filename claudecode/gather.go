@@ -125,7 +125,7 @@ func (g gatherer) testimonies(ctx context.Context) []*testimony {
 		case ctx.Err() != nil:
 			all[i] = &testimony{}
 		case g.opened != nil && i == len(all)-1:
-			all[i] = g.testifyFrom(ctx, file, g.opened.file, g.opened.tree, 0)
+			all[i] = testifyFrom(ctx, g.opened.shelf, file, g.opened.file, g.opened.tree, 0)
 		default:
 			all[i] = g.testify(ctx, file, report)
 		}

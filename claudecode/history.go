@@ -24,6 +24,7 @@ type saved struct {
 	snapshots []int // lines, of which the last whole update counts, or else the last
 	deltas    []*transcript.Tracked
 	bySkill   []string // the keys of deltas that the main conversation did not cause
+	damaged   []int32  // the numbers of the lines of snapshots that could not be decoded
 
 	transcript.SnapshotRecord
 }
@@ -59,17 +60,33 @@ func findCheckpoints(t *tree) []*saved {
 	return all
 }
 
-// decodeCheckpoints reads the snapshots and merges their deltas into them. A
-// snapshot that turns out to be damaged is marked Lost in the file's lines.
-func decodeCheckpoints(file *transcript.File, all []*saved) {
-	workers := min(runtime.GOMAXPROCS(0), len(all))
-	parallel.Each(workers, func(worker int) {
-		snapshots := file.Snapshots()
-		for _, c := range all[len(all)*worker/workers : len(all)*(worker+1)/workers] {
+// decodeCheckpoints reads the snapshots and merges their deltas into them, unless that was done last time.
+func (m *memory) decodeCheckpoints(file *transcript.File, all []*saved) {
+	var fresh []*saved
+	for _, c := range all {
+		if known := m.decoded[c.snapshots[0]]; known != nil && len(known.snapshots) == len(c.snapshots) && len(known.deltas) == len(c.deltas) {
+			c.SnapshotRecord, c.damaged = known.SnapshotRecord, known.damaged
+		} else {
+			fresh = append(fresh, c)
+		}
+	}
+	const share = 8 // checkpoints that are worth a core
+	workers := min(runtime.GOMAXPROCS(0), (len(fresh)+share-1)/share)
+	for len(m.readers) < workers {
+		m.readers = append(m.readers, file.Snapshots())
+	}
+	readers := m.readers[len(m.readers)-workers:] // the last has met the entries that new checkpoints repeat
+	m.decoded = make(map[int]*saved, len(all))
+	for _, c := range all {
+		m.decoded[c.snapshots[0]] = c
+	}
+	parallel.Each(len(readers), func(worker int) {
+		snapshots := readers[worker]
+		for _, c := range fresh[len(fresh)*worker/len(readers) : len(fresh)*(worker+1)/len(readers)] {
 			for _, at := range slices.Backward(c.snapshots) {
 				record, err := snapshots.Read(file.Lines[at])
 				if err != nil {
-					file.Lines[at].Kind = transcript.Lost
+					c.damaged = append(c.damaged, file.Lines[at].Number)
 				} else if c.ID == "" || record.Update {
 					c.SnapshotRecord, c.Entries = record, slices.Clone(record.Entries)
 				}
@@ -202,27 +219,4 @@ func (c *converter) respell(disk checkpoint.Disk) {
 // that it is joined to.
 func plainName(name string) bool {
 	return filepath.IsLocal(name) && !strings.ContainsAny(name, `/\`)
-}
-
-// readBackups reads the named backups in a folder. Those missing are left out.
-func readBackups(dir string, named map[string]bool) map[string]checkpoint.Node {
-	var paths []string
-	for name := range named {
-		if plainName(name) {
-			paths = append(paths, pathname.From(pathname.From("", dir), name))
-		}
-	}
-	backups := make(map[string]checkpoint.Node, len(paths))
-	for name, node := range host.ReadAll(paths) {
-		if node.Kind == checkpoint.Symlink {
-			place, _ := host.Disk([]string{name}).Stat(name) // a broken link is a missing backup
-			if node = place.Node; node.Kind == checkpoint.File {
-				node.Kind = checkpoint.Symlink
-			}
-		}
-		if node.Kind != checkpoint.Absent {
-			backups[path.Base(name)] = node
-		}
-	}
-	return backups
 }

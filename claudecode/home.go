@@ -36,7 +36,7 @@ func DefaultHome() (Home, error) {
 	if home.Dir == "" {
 		user, err := os.UserHomeDir()
 		if err != nil {
-			return Home{}, fmt.Errorf("cannot find the Claude folder (%w): set CLAUDE_CONFIG_DIR", err)
+			return Home{}, fmt.Errorf("cannot find the Claude folder: CLAUDE_CONFIG_DIR is not set, and %w", err)
 		}
 		home.Dir = filepath.Join(user, ".claude")
 	}

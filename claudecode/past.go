@@ -37,6 +37,8 @@ type Past struct {
 	Sessions int
 	// Warnings name evidence that could not be had.
 	Warnings []string
+	// Sealed is set for a session from Load or Parse. Its paths are not this machine's, so nothing can be planned for them.
+	Sealed bool
 
 	saved  map[int64]gitfloor.State // by the start or end of their turn
 	claude string
@@ -83,12 +85,18 @@ func (h Home) Histories(ctx context.Context, query Query, visit func(*Past)) err
 
 // History gathers the history of the session's project, from its other sessions too.
 func (s *Session) History(ctx context.Context, query Query) (*Past, error) {
+	if s.shelf == nil {
+		return nil, errNotOpened
+	} else if s.isSealed() {
+		past, _ := s.ownPast(ctx)
+		return past, ctx.Err()
+	}
 	folder := host.Real(s.Folder)
 	isOwn := func(f sessionFile) bool { return f.ID == s.ID && !f.Orphaned }
 	if !host.IsFolder(folder) { // the project may have been renamed since
-		here := s.home.projectSessions(s.asked)
+		here := s.home.projectSessions(s.options.Folder)
 		if slices.ContainsFunc(here, func(f sessionFile) bool { return isOwn(f) && f.FormerFolder != "" }) {
-			folder = realFolder(s.asked)
+			folder = realFolder(s.options.Folder)
 		}
 	}
 	g := gatherer{Home: s.home, Query: query, project: gitfloor.Project(folder), sessions: s.home.projectSessions(folder), opened: s}
@@ -120,6 +128,9 @@ func (s *Session) Timeline(ctx context.Context) (_ coverage.Timeline, warnings [
 // Owns reports whether a path is in the project's own working tree: not in another worktree,
 // nor among git's, Claude Code's or prewind's files.
 func (p *Past) Owns(name string) bool {
+	if p.History == nil {
+		return false
+	}
 	rest, inside := strings.CutPrefix(name, strings.TrimSuffix(p.Project(), "/")+"/")
 	if repo := p.Repo(name); !inside || p.IsPrivate(name) || repo != nil && repo.Dir != p.Project() && p.linked(repo.Dir) {
 		return false
@@ -129,7 +140,7 @@ func (p *Past) Owns(name string) bool {
 
 // IsPrivate reports whether a path is among git's, Claude Code's or prewind's own files.
 func (p *Past) IsPrivate(name string) bool {
-	inClaude := pathname.Within(p.claude, name) && !pathname.Within(p.claude, p.Project())
+	inClaude := p.claude != "" && pathname.Within(p.claude, name) && !pathname.Within(p.claude, p.Project())
 	inFloor := p.floor != "" && pathname.Within(p.floor, name)
 	return inClaude || inFloor || strings.Contains(strings.ToLower(name)+"/", "/.git/")
 }

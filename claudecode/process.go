@@ -56,7 +56,10 @@ func (h Home) Running(folder string) []Summary {
 
 // OthersRunning lists the ids of the other sessions, of any project, that a process has open.
 func (s *Session) OthersRunning() []string {
-	running := s.home.running()
+	if s.shelf == nil {
+		return nil
+	}
+	running := s.shelf.running()
 	delete(running, s.ID)
 	return slices.Sorted(maps.Keys(running))
 }

@@ -60,8 +60,8 @@ func (s *Session) Prompt(reference string) (checkpoint.Prompt, error) {
 		if len(matches) == 1 {
 			return matches[0], nil
 		} else if len(matches) > 1 {
-			return checkpoint.Prompt{}, fmt.Errorf("%q starts the uuids of prompts %d and %d: give more of it, or the number", reference, matches[0].Number, matches[1].Number)
+			return checkpoint.Prompt{}, fmt.Errorf("%q %w: it starts the uuids of prompts %d and %d", reference, ErrAmbiguous, matches[0].Number, matches[1].Number)
 		}
 	}
-	return checkpoint.Prompt{}, fmt.Errorf("session %s has no prompt %q: `prewind list` shows its %d prompts", s.ID, reference, len(prompts))
+	return checkpoint.Prompt{}, fmt.Errorf("%w %q among its %d", checkpoint.ErrNoPrompt, reference, len(prompts))
 }

@@ -178,9 +178,10 @@ func TestWindowsTranscriptFromElsewhere(t *testing.T) {
 	assert.True(t, session.BackupsGone)
 
 	plan := planAt(t, session, "1")
-	require.Len(t, plan.Files, 2)
-	assert.Equal(t, []string{"/D:/Work/app/src/a.go", "/D:/Work/b.go"}, []string{plan.Files[0].Path, plan.Files[1].Path})
-	assert.Contains(t, plan.Doubts[0], `D:\Work\app, which is not on this machine`)
+	targets, _ := session.State.Targets("1")
+	require.Len(t, targets, 2)
+	assert.Equal(t, []string{"/D:/Work/app/src/a.go", "/D:/Work/b.go"}, []string{targets[0].Path, targets[1].Path})
+	assert.Contains(t, plan.Doubts[0], "Only the transcript is at hand")
 	assert.Contains(t, plan.Doubts[1], "newer than "+checkpoint.Verified)
 	assert.Contains(t, planAt(t, session, "u2").Reason, "unknown")
 }

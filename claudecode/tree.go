@@ -18,51 +18,70 @@ type tree struct {
 	seen    map[transcript.Key]int32
 	prompts []checkpoint.Prompt
 	places  []int // of the prompts, in lines
+
+	checkpointed map[transcript.Key]bool
+	numbers      map[string]int32 // of the prompts, by id
+	previous     int32            // the last message
 }
 
 func isMessage(line transcript.Line) bool { return line.Kind >= transcript.User && !line.Sidechain }
 
 func newTree(lines []transcript.Line) *tree {
-	t := &tree{lines: lines, parent: make([]int32, len(lines)), owner: make([]int32, len(lines)), kept: map[int][]int{}}
-	checkpointed := map[transcript.Key]bool{}
-	for _, line := range lines {
-		if line.Kind == transcript.Snapshot {
-			checkpointed[line.ID] = true
-		}
-	}
-	// Only earlier lines are looked up, so no links can form a cycle.
-	t.seen = make(map[transcript.Key]int32, len(lines))
-	numbers, previous := map[string]int32{}, int32(-1)
-	for i, line := range lines {
-		if !isMessage(line) {
+	t := &tree{kept: map[int][]int{}, seen: make(map[transcript.Key]int32, len(lines)), previous: -1}
+	t.checkpointed, t.numbers = map[transcript.Key]bool{}, map[string]int32{}
+	return t.grown(lines)
+}
+
+// grown is the tree of some lines that start with its own. It takes over the tree's memory.
+func (t *tree) grown(lines []transcript.Line) *tree {
+	from := len(t.lines)
+	for _, line := range lines[from:] {
+		if line.Kind != transcript.Snapshot {
 			continue
 		}
-		parent, ok := t.seen[line.Parent]
-		switch {
-		case line.Kind == transcript.Boundary:
-			parent = t.cross(i, previous)
-		case line.Parent == 0:
-			parent = -1
-		case !ok:
-			parent = previous // as Claude Code does when a parent was never written
+		if at, ok := t.seen[line.ID]; ok && lines[at].Kind == transcript.User && !t.checkpointed[line.ID] && !isPrompt(lines[at].Record) {
+			return newTree(lines) // a checkpoint has made a prompt of an earlier message
 		}
-		if t.parent[i] = parent; parent >= 0 {
-			t.owner[i] = t.owner[parent]
+		t.checkpointed[line.ID] = true
+	}
+	t.lines = lines
+	t.parent, t.owner = append(t.parent, make([]int32, len(lines)-from)...), append(t.owner, make([]int32, len(lines)-from)...)
+	for i := from; i < len(lines); i++ {
+		if isMessage(lines[i]) {
+			t.addMessage(i)
 		}
-		if line.Kind == transcript.User && (checkpointed[line.ID] || isPrompt(line.Record)) {
-			prompt := promptOf(line.Record)
-			if numbers[prompt.ID] == 0 {
-				prompt.Number, prompt.Parent = len(t.prompts)+1, int(t.owner[i])
-				numbers[prompt.ID], t.prompts, t.places = int32(prompt.Number), append(t.prompts, prompt), append(t.places, i)
-			}
-			t.owner[i] = numbers[prompt.ID]
-		}
-		if line.Untracked && t.owner[i] > 0 {
-			t.prompts[t.owner[i]-1].Untracked = true
-		}
-		t.seen[line.ID], previous = int32(i), int32(i)
 	}
 	return t
+}
+
+// addMessage looks up only earlier lines, so no links can form a cycle.
+func (t *tree) addMessage(i int) {
+	line := t.lines[i]
+	parent, ok := t.seen[line.Parent]
+	switch {
+	case line.Kind == transcript.Boundary:
+		parent = t.cross(i, t.previous)
+	case line.Parent == 0:
+		parent = -1
+	case !ok:
+		parent = t.previous // as Claude Code does when a parent was never written
+	}
+	t.parent[i] = parent
+	if parent >= 0 {
+		t.owner[i] = t.owner[parent]
+	}
+	if line.Kind == transcript.User && (t.checkpointed[line.ID] || isPrompt(line.Record)) {
+		prompt := promptOf(line.Record)
+		if t.numbers[prompt.ID] == 0 {
+			prompt.Number, prompt.Parent = len(t.prompts)+1, int(t.owner[i])
+			t.numbers[prompt.ID], t.prompts, t.places = int32(prompt.Number), append(t.prompts, prompt), append(t.places, i)
+		}
+		t.owner[i] = t.numbers[prompt.ID]
+	}
+	if line.Untracked && t.owner[i] > 0 {
+		t.prompts[t.owner[i]-1].Untracked = true
+	}
+	t.seen[line.ID], t.previous = int32(i), int32(i)
 }
 
 // cross notes the messages that a compaction kept, and returns the one that the

@@ -31,20 +31,20 @@ func AllMeans() []Means { return []Means{Nothing, Unknown, History, Floor, GitCo
 // Verdict is about one file that differs, or after the restore will differ, from
 // what it held at the prompt.
 type Verdict struct {
-	Path string
-	By   Means
+	Path string `json:"path"`
+	By   Means  `json:"by"`
 	// Certain is set only if the evidence settles what the file held.
-	Certain bool
+	Certain bool `json:"certain"`
 	// Reason is the verdict's grounds, in a few words.
-	Reason string
+	Reason string `json:"reason"`
 	// Rule is the one that decides what the restore does with the file.
-	Rule restore.Rule
+	Rule restore.Rule `json:"rule"`
 	// Cause is the first known change to the file since the prompt.
-	Cause history.Cause
+	Cause history.Cause `json:"cause"`
 	// Command brings the content back, in a POSIX shell, over whatever is there.
-	Command string
+	Command string `json:"command,omitempty"`
 	// Replaces is set if Command would replace content that only the file has.
-	Replaces bool
+	Replaces bool `json:"replaces"`
 }
 
 // Report is the coverage of one restore.

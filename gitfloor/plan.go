@@ -17,20 +17,21 @@ import (
 
 // Plan is what a restore of any kind would do. Making one changes nothing.
 type Plan struct {
-	Project string
+	Project string `json:"project"`
 	// Origin is the project from which it was asked for, if that is another. An undo works from both.
-	Origin string
+	Origin string `json:"origin,omitempty"`
 	// Changes are to files and folders, in order of path.
-	Changes []history.Change
+	Changes []history.Change `json:"changes"`
 	// Staged are the paths whose staged version goes back, and Refs the branches
 	// and stash entries that do, in words.
-	Staged, Refs []string
+	Staged []string `json:"staged"`
+	Refs   []string `json:"refs"`
 	// Problems are what cannot be put back.
-	Problems []history.Problem
+	Problems []history.Problem `json:"problems"`
 	// Warnings are what the user should know or do, although the plan can be carried out.
-	Warnings []history.Problem
+	Warnings []history.Problem `json:"warnings"`
 	// Skipped are the paths that were left out of the state by choice, and are still there.
-	Skipped []string
+	Skipped []string `json:"skipped"`
 
 	repos []repoChange
 	// again makes the plan anew, to see what is left once it has been carried out.
@@ -137,7 +138,7 @@ func (s Store) Latest(ctx context.Context, folder string, options Options) (Stat
 	} else if len(names) == 0 {
 		names = []string{pathname.Display(Project(folder))}
 	}
-	return State{}, Plan{}, fmt.Errorf("no saved state of %s differs from the present: `prewind floor list` shows them", strings.Join(names, " or "))
+	return State{}, Plan{}, fmt.Errorf("%w of %s that differs from the present", ErrNoState, strings.Join(names, " or "))
 }
 
 func (p *Plan) warnOfDamage(store string, damaged []string) {

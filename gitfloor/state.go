@@ -200,6 +200,9 @@ func (s Store) States(ctx context.Context, folder string) (states []State, damag
 	return states, damaged, err
 }
 
+// ErrNoState is the error for asking for a state that the store does not have.
+var ErrNoState = errors.New("there is no saved state")
+
 // Find returns the state with an id, or the start of one, in any project. If it is
 // of a folder's project, and that has moved, it is for the new path.
 func (s Store) Find(ctx context.Context, folder, id string) (State, error) {
@@ -221,5 +224,5 @@ func (s Store) Find(ctx context.Context, folder, id string) (State, error) {
 	case slices.Contains(damaged, id):
 		return State{}, fmt.Errorf("the saved state %s is damaged, and cannot be read", id)
 	}
-	return State{}, fmt.Errorf("there is no saved state %q: `prewind floor list` shows them", id)
+	return State{}, fmt.Errorf("%w %q", ErrNoState, id)
 }

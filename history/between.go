@@ -12,10 +12,11 @@ import (
 
 // Difference is what a path held at two times, between which it changed or may have.
 type Difference struct {
-	Path          string
-	Before, After Estimate
+	Path   string   `json:"path"`
+	Before Estimate `json:"before"`
+	After  Estimate `json:"after"`
 	// Causes are what changed it, in order, as far as is known.
-	Causes []Cause
+	Causes []Cause `json:"causes"`
 }
 
 // Between lists the files at or under some paths, or with none all files, that differ from one time to another.

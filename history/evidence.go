@@ -52,9 +52,10 @@ type Stat struct {
 
 // Turn is the time from a prompt to the end of the last thing that was done for it.
 type Turn struct {
-	Session    string
-	Prompt     int
-	Start, End time.Time
+	Session string    `json:"session"`
+	Prompt  int       `json:"prompt"`
+	Start   time.Time `json:"start"`
+	End     time.Time `json:"end"`
 }
 
 // Act is one call of a tool, or one command that the user gave with `!`.

@@ -127,16 +127,18 @@ func (f File) HasContent() bool { return f.Kind == checkpoint.File || f.Kind == 
 
 // Change takes one path from what it holds to something else.
 type Change struct {
-	Path     string
-	From, To File
+	Path string `json:"path"`
+	From File   `json:"from"`
+	To   File   `json:"to"`
 	// Spelt is set if the disk ignores letter case, and has the path under this
 	// other spelling. The change renames it.
-	Spelt string
+	Spelt string `json:"spelt,omitempty"`
 }
 
 // Problem is something that cannot be done to a path, or that its owner should know.
 type Problem struct {
-	Path, Reason string
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
 }
 
 // Measure reads some bytes through to learn their id, and does not keep them.

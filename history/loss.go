@@ -23,6 +23,17 @@ type Loss struct {
 	Newer bool
 }
 
+// Command is the one that gets the loss back, or shows what is left of it. It is empty if nothing is.
+func (l Loss) Command() string {
+	switch {
+	case l.ID == "":
+		return ""
+	case l.Fragment:
+		return "prewind show " + l.Name()
+	}
+	return "prewind recover " + l.Name()
+}
+
 // How is a way to lose work.
 type How string
 

@@ -44,13 +44,6 @@ type Entry struct {
 	Present bool
 }
 
-// EntryOf reads a version, to learn its size and digest. If it cannot be read, it has none.
-func EntryOf(v history.Version) Entry {
-	seen, _ := newSearcher(Search{Digests: true}).see(v)
-	v.Size = seen.size
-	return Entry{Version: v, SHA256: seen.sha256}
-}
-
 // Listing is the versions that a search found, newest first.
 type Listing struct {
 	Entries  []Entry
@@ -227,7 +220,7 @@ var ErrNoVersion = errors.New("no version is called")
 func Find(ctx context.Context, home claudecode.Home, folder, name string) (history.Version, *claudecode.Past, error) {
 	name = strings.ToLower(name)
 	if !history.CouldName(name) {
-		return history.Version{}, nil, fmt.Errorf("%q is not a version, which is 12 letters and digits: `prewind log` lists them", name)
+		return history.Version{}, nil, fmt.Errorf("%w %q, since a version is 12 letters and digits", ErrNoVersion, name)
 	}
 	var found []history.Version
 	var in *claudecode.Past
@@ -252,9 +245,9 @@ func Find(ctx context.Context, home claudecode.Home, folder, name string) (histo
 	}
 	switch len(found) {
 	case 0:
-		return history.Version{}, nil, fmt.Errorf("%w %s: `prewind log` lists them", ErrNoVersion, name)
+		return history.Version{}, nil, fmt.Errorf("%w %s", ErrNoVersion, name)
 	case 1:
 		return found[0], in, nil
 	}
-	return history.Version{}, nil, fmt.Errorf("%s starts the names of several versions: give more of it", name)
+	return history.Version{}, nil, fmt.Errorf("%q %w: it starts the names of several versions", name, claudecode.ErrAmbiguous)
 }

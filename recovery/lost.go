@@ -35,6 +35,9 @@ type Losses struct {
 // Lost lists the losses at or under some absolute paths. With none it lists all, less
 // those of temporary files and of what tools can make again.
 func Lost(past *claudecode.Past, paths []string) (losses Losses) {
+	if err := checkHere(past); err != nil {
+		return Losses{Warnings: []string{"what is lost cannot be told: " + err.Error()}}
+	}
 	paths = spelt(past, paths)
 	matters := func(name string) bool { return len(paths) > 0 || isWork(past, name) }
 	losses.Files = past.Losses(slices.DeleteFunc(past.Under(paths...), func(name string) bool { return !matters(name) }))
@@ -111,17 +114,6 @@ func (l Losses) ByCause() (groups [][]history.Loss) {
 		groups[places[k]] = append(groups[places[k]], loss)
 	}
 	return groups
-}
-
-// Command is the one that gets a loss back, or shows what is left of it. It is empty if nothing is.
-func Command(loss history.Loss) string {
-	switch {
-	case loss.ID == "":
-		return ""
-	case loss.Fragment:
-		return "prewind show " + loss.Name()
-	}
-	return "prewind recover " + loss.Name()
 }
 
 // isWork reports whether a path is one that someone would miss.

@@ -239,7 +239,7 @@ func TestADiskThatIgnoresCase(t *testing.T) {
 
 func TestAFragmentIsOnlyShown(t *testing.T) {
 	loss := history.Loss{Gone: true}
-	assert.Empty(t, recovery.Command(loss))
+	assert.Empty(t, loss.Command())
 	loss.Content, loss.Fragment = history.Bytes([]byte("some lines\n")), true
-	assert.Equal(t, "prewind show "+loss.Name(), recovery.Command(loss))
+	assert.Equal(t, "prewind show "+loss.Name(), loss.Command())
 }

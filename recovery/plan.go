@@ -16,13 +16,13 @@ import (
 type Plan struct {
 	gitfloor.Plan
 	// Undoes has, by path, the changes that it takes back, as far as they are known.
-	Undoes map[string][]history.Cause
+	Undoes map[string][]history.Cause `json:"undoes"`
 	// State is the id of the floor's state that it comes from, if it does.
-	State string
+	State string `json:"state,omitempty"`
 	// Conflicts are the files in which later changes stand in the way of a revert.
-	Conflicts []history.Problem
+	Conflicts []history.Problem `json:"conflicts"`
 	// Contested are the files that PlanRest leaves since a person may have changed them while a command ran.
-	Contested []string
+	Contested []string `json:"contested"`
 }
 
 // Author is someone whose changes a plan takes back.
@@ -158,6 +158,9 @@ func (d *draft) onto(plan gitfloor.Plan) Plan {
 
 // spelt gives some absolute paths the spelling that the disk has, or for one that is gone, the history.
 func spelt(past *claudecode.Past, paths []string) (names []string) {
+	if past.Sealed {
+		return paths
+	}
 	for _, name := range paths {
 		name = host.Spelt(name)
 		if !host.Exists(name) && host.IgnoresCase(name) && len(past.Under(name)) == 0 {

@@ -28,6 +28,9 @@ type Wish struct {
 
 // PlanRecover plans putting lost work back.
 func PlanRecover(past *claudecode.Past, wish Wish) Plan {
+	if err := checkHere(past); err != nil {
+		return refused(err)
+	}
 	r := recoverer{draft: newDraft(past, spelt(past, wish.Paths)), to: wish.To, placed: map[string]string{}}
 	for _, v := range wish.Versions {
 		r.recover(v)

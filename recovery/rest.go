@@ -28,6 +28,9 @@ func OpenRewound(ctx context.Context, session *claudecode.Session, prompt checkp
 // commands and subagents have changed since. The user's changes, and other sessions', stay. rewound
 // are the paths that Claude Code itself has just restored.
 func (t Turn) PlanRest(rewound []string) Plan {
+	if err := t.checkFolder(); err != nil {
+		return refused(err)
+	}
 	d := newDraft(t.Past, nil)
 	var contested []string
 	for _, each := range t.Past.Between(t.Start, time.Time{}) {

@@ -35,9 +35,9 @@ func (t Turn) known(d *draft, differences []history.Difference) []history.Differ
 
 // Patch is what a turn changed, by any tool.
 type Patch struct {
-	Files []FilePatch
+	Files []FilePatch `json:"files"`
 	// Problems are the files that it changed, or may have, and that are left out.
-	Problems []history.Problem
+	Problems []history.Problem `json:"left_out"`
 }
 
 // FilePatch is one file's part of a Patch.
@@ -87,6 +87,9 @@ const (
 
 // PlanRevert plans undoing the turn, at some absolute paths or at all, and keeping all that came later.
 func (t Turn) PlanRevert(paths []string, choice OnConflict) Plan {
+	if err := t.checkFolder(); err != nil {
+		return refused(err)
+	}
 	d := newDraft(t.Past, spelt(t.Past, paths))
 	var conflicts []history.Problem
 	for _, each := range t.known(d, t.differences(d, t.Start, t.End)) {

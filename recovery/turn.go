@@ -2,6 +2,7 @@ package recovery
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -34,15 +35,38 @@ func openTurn(ctx context.Context, session *claudecode.Session, prompt checkpoin
 	past, err := session.History(ctx, query)
 	if err != nil {
 		return Turn{}, err
-	} else if !host.IsFolder(past.Project()) {
-		return Turn{}, fmt.Errorf("the session ran in %s, which is not on this machine: make that folder first if you mean to restore into it",
-			pathname.Display(session.Folder))
 	}
 	turn, ok := past.Turn(session.ID, prompt.Number)
 	if !ok {
-		return Turn{}, fmt.Errorf("session %s has no prompt %d", session.ID, prompt.Number)
+		return Turn{}, fmt.Errorf("%w %d", checkpoint.ErrNoPrompt, prompt.Number)
 	}
 	return Turn{turn, past, session.Floor(), session.OthersRunning()}, nil
+}
+
+// ErrElsewhere is the error for planning to change the files of a project that this machine does not have.
+var ErrElsewhere = errors.New("is not on this machine")
+
+// checkHere comes before any plan, which would look at this machine's files.
+func checkHere(past *claudecode.Past) error {
+	if past == nil || past.History == nil {
+		return fmt.Errorf("a project with no history %w", ErrElsewhere)
+	} else if past.Sealed {
+		return fmt.Errorf("the session is a copy, and %s %w", pathname.Display(past.Project()), ErrElsewhere)
+	}
+	return nil
+}
+
+// checkFolder also refuses a project whose folder is gone, since only some of it could be put back.
+func (t Turn) checkFolder() error {
+	if err := checkHere(t.Past); err != nil || host.IsFolder(t.Past.Project()) {
+		return err
+	}
+	return fmt.Errorf("the session ran in %s, which %w: make that folder first if you mean to restore into it", pathname.Display(t.Past.Project()), ErrElsewhere)
+}
+
+// refused is the plan that an error leaves.
+func refused(err error) Plan {
+	return Plan{Plan: gitfloor.Plan{Problems: []history.Problem{{Path: "/", Reason: err.Error()}}}}
 }
 
 // Moment is a time in a turn.
@@ -57,6 +81,9 @@ const (
 // PlanRestore plans putting the working tree, or some absolute paths, back as they were at a moment
 // of the turn, whoever has changed them. What it is unsure of it leaves alone, as one of the Problems.
 func (t Turn) PlanRestore(ctx context.Context, moment Moment, paths []string) (Plan, error) {
+	if err := t.checkFolder(); err != nil {
+		return Plan{}, err
+	}
 	at, d := t.Start, newDraft(t.Past, spelt(t.Past, paths))
 	if moment == AtEnd {
 		at = t.End
@@ -183,7 +210,7 @@ func (d *draft) dropLaterFolders(since time.Time) {
 func (d *draft) refuseUnknown() {
 	for _, name := range d.named {
 		_, wanted := d.wanted[name]
-		if !wanted && !host.Exists(name) && len(d.Under(name)) == 0 {
+		if !wanted && (d.Sealed || !host.Exists(name)) && len(d.Under(name)) == 0 {
 			d.refuse(name, d.noTrace(name))
 		}
 	}

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -21,6 +22,17 @@ type Row struct {
 	// there is one.
 	Rule   Rule
 	Reason string
+
+	state *checkpoint.State
+}
+
+// Offered reports whether the menu has a code action for the prompt.
+func (r Row) Offered() bool {
+	if r.state == nil || !r.Shown || r.Rule != "" {
+		return false
+	}
+	targets, _ := r.state.Targets(r.Prompt.ID)
+	return len(changed(*r.state, targets, nil)) > 0
 }
 
 // Label is the line under the prompt in the menu, less its line counts.
@@ -42,13 +54,14 @@ func (r Row) Label() string {
 func Menu(state checkpoint.State) []Row {
 	prompts := state.Prompts()
 	rows := make([]Row, len(prompts))
+	shown := map[int]bool{}
 	for _, prompt := range state.Conversation() {
-		rows[prompt.Number-1].Shown = true
+		shown[prompt.Number] = true
 	}
 	var nextShown, nextAny []checkpoint.Entry
 	for i, prompt := range slices.Backward(prompts) {
 		row := &rows[i]
-		row.Prompt = prompt
+		row.Prompt, row.Shown, row.state = prompt, shown[prompt.Number], &state
 		targets, ok := state.Targets(prompt.ID)
 		if !ok || !state.Checkpointing() {
 			row.Rule, row.Reason = whyNone(state, prompt)
@@ -116,7 +129,7 @@ func Actions(state checkpoint.State, promptID string) ([]Action, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case state.Headless() || !state.Checkpointing() || !shows(state, promptID):
+	case state.Headless() || !state.Checkpointing() || !shows(state, plan.Prompt.ID):
 		return nil, nil
 	case plan.Previewed():
 		return []Action{CodeAndConversation, Conversation, Code, SummarizeFrom, SummarizeUpTo, NeverMind}, nil
@@ -141,9 +154,11 @@ type Outcome struct {
 	Unsaved bool
 }
 
-// Choose picks a prompt in the menu, then an action. It is an error to choose
-// what the menu does not offer. The conversation is restored even when the code
-// restore that comes with it fails.
+// ErrNotOffered is the error for choosing an action that the menu does not have.
+var ErrNotOffered = errors.New("the menu does not offer")
+
+// Choose picks a prompt in the menu, then an action. The conversation is
+// restored even when the code restore that comes with it fails.
 func Choose(state checkpoint.State, promptID string, action Action) (Outcome, error) {
 	offered, err := Actions(state, promptID)
 	if err != nil {
@@ -155,7 +170,7 @@ func Choose(state checkpoint.State, promptID string, action Action) (Outcome, er
 		if state.Running() && len(offered) > 0 {
 			why = "no tracked file would change"
 		}
-		return Outcome{}, fmt.Errorf("the menu does not offer %q for prompt %s: %s", action, promptID, why)
+		return Outcome{}, fmt.Errorf("%w %q for prompt %s: %s", ErrNotOffered, action, promptID, why)
 	}
 	plan, err := NewPlan(state, promptID)
 	if err != nil {

@@ -70,8 +70,8 @@ type Plan struct {
 	ops   []checkpoint.Op
 }
 
-// NewPlan predicts a code restore at the prompt with this id. Bad news is a
-// Plan like any other; the only error is a prompt that does not exist.
+// NewPlan predicts a code restore at the prompt with this id or number. Bad
+// news is a Plan like any other; the only error is checkpoint.ErrNoPrompt.
 func NewPlan(state checkpoint.State, promptID string) (Plan, error) {
 	prompt, err := state.Prompt(promptID)
 	if err != nil {
@@ -129,6 +129,9 @@ func (p Plan) Destroys() bool {
 func (p Plan) Previewed() bool {
 	return slices.ContainsFunc(p.Files, func(f File) bool { return f.Previewed })
 }
+
+// Offered reports whether the /rewind menu has a code action that carries the plan out. The SDK can restore any checkpoint.
+func (p Plan) Offered() bool { return p.Previewed() && shows(p.state, p.Prompt.ID) }
 
 // whyNone explains a prompt that cannot be restored.
 func whyNone(state checkpoint.State, prompt checkpoint.Prompt) (Rule, string) {

@@ -57,7 +57,7 @@ nothing brings it back, and with which command.`,
 		case err != nil:
 			return err
 		case a.json:
-			err = printJSON(coverageDocument(session, report))
+			err = printJSON(coverageJSON{report.JSON(), session.JSON()})
 		default:
 			a.printCoverage(report, session.Folder)
 			a.printDoubts(report.Plan.Doubts)
@@ -175,34 +175,4 @@ func saveCommand(paths []string) string {
 func causeText(cause history.Cause) string {
 	cause.Command = term.Brief(cause.Command, 60)
 	return cause.String()
-}
-
-type verdictJSON struct {
-	Path     string         `json:"path"`
-	By       coverage.Means `json:"by"`
-	Certain  bool           `json:"certain"`
-	Reason   string         `json:"reason"`
-	Rule     restore.Rule   `json:"rule"`
-	Cause    history.Cause  `json:"cause"`
-	Command  string         `json:"command,omitempty"`
-	Replaces bool           `json:"replaces"`
-}
-
-type coverageJSON struct {
-	Paths   []verdictJSON  `json:"paths"`
-	Notes   []history.Note `json:"notes"`
-	Opaque  int            `json:"opaque_commands"`
-	Status  restore.Status `json:"status"`
-	Doubts  []string       `json:"doubts"`
-	Prompt  promptJSON     `json:"prompt"`
-	Session sessionJSON    `json:"session"`
-}
-
-func coverageDocument(session *claudecode.Session, report coverage.Report) coverageJSON {
-	document := coverageJSON{Notes: report.Notes, Opaque: report.Opaque, Status: report.Plan.Status, Doubts: report.Plan.Doubts,
-		Prompt: describePrompt(report.Plan.Prompt), Session: describeSession(session)}
-	for _, v := range report.Verdicts {
-		document.Paths = append(document.Paths, verdictJSON{pathname.Display(v.Path), v.By, v.Certain, v.Reason, v.Rule, v.Cause, v.Command, v.Replaces})
-	}
-	return document
 }

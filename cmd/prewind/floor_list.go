@@ -18,6 +18,11 @@ import (
 	"github.com/prewind/prewind/internal/transcript"
 )
 
+type statesJSON struct {
+	Store  string      `json:"store"`
+	States []stateJSON `json:"states"`
+}
+
 type stateJSON struct {
 	ID   string    `json:"id"`
 	Time time.Time `json:"time"`
@@ -160,10 +165,7 @@ func (s sessionPrompts) of(state gitfloor.State) checkpoint.Prompt {
 }
 
 func printListJSON(p place, list []listed) error {
-	document := struct {
-		Store  string      `json:"store"`
-		States []stateJSON `json:"states"`
-	}{Store: p.GitDir()}
+	document := statesJSON{Store: p.GitDir()}
 	for _, l := range list {
 		state := describeState(l.State)
 		state.PromptNumber, state.PromptText = l.prompt.Number, l.prompt.Text

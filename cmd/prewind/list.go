@@ -1,16 +1,12 @@
 package main
 
 import (
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/prewind/prewind/checkpoint"
-	"github.com/prewind/prewind/claudecode"
-	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
 )
@@ -29,9 +25,8 @@ func (a *app) list() *cobra.Command {
 			return err
 		}
 		rows := restore.Menu(session.State)
-		withheld := withheldRows(session.State, rows)
 		if a.json {
-			return printJSON(listDocument(session, rows, withheld))
+			return printJSON(listJSON{session.JSON(), rows, session.State.Doubts()})
 		}
 		a.printSession(session)
 		if !session.BackupsGone && session.State.Backups() == 0 {
@@ -39,37 +34,27 @@ func (a *app) list() *cobra.Command {
 		}
 		a.out.Blank()
 		a.printMenu(rows)
-		a.printWithheld(withheld)
+		a.printWithheld(rows)
 		a.printDoubts(session.State.Doubts())
 		return nil
 	}
 	return command
 }
 
-// withheldRows lists, by number, the prompts that are in the menu with a checkpoint, and yet have no code action there.
-func withheldRows(state checkpoint.State, rows []restore.Row) (withheld []int) {
-	for _, row := range rows {
-		if !row.Shown || row.Rule != "" {
-			continue
-		}
-		if plan, err := restore.NewPlan(state, row.Prompt.ID); err == nil && !plan.Previewed() {
-			withheld = append(withheld, row.Prompt.Number)
-		}
-	}
-	return withheld
-}
-
-func (a *app) printWithheld(numbers []int) {
-	if len(numbers) == 0 {
-		return
-	}
+// printWithheld names the prompts that are in the menu with a checkpoint, and yet have no code action there.
+func (a *app) printWithheld(rows []restore.Row) {
 	var names []string
-	for _, number := range numbers {
-		names = append(names, strconv.Itoa(number))
+	for _, row := range rows {
+		if row.Shown && row.Rule == "" && !row.Offered() {
+			names = append(names, strconv.Itoa(row.Prompt.Number))
+		}
+	}
+	if len(names) == 0 {
+		return
 	}
 	a.out.Blank()
 	a.out.Line(term.Warn, "The menu offers no code restore at %s, since its preview shows no change there (menu.code-actions).", strings.Join(names, ", "))
-	a.out.Line(term.Plain, "`prewind restore %d` also takes back what commands did.", numbers[0])
+	a.out.Line(term.Plain, "`prewind restore %s` also takes back what commands did.", names[0])
 }
 
 // printMenu gives each reason for a missing code restore once, under the rows.
@@ -107,50 +92,4 @@ func promptText(prompt checkpoint.Prompt, limit int) string {
 		return "(no text)"
 	}
 	return term.Brief(prompt.Text, limit)
-}
-
-type promptJSON struct {
-	Number int       `json:"number"`
-	UUID   string    `json:"uuid"`
-	Kind   string    `json:"kind"`
-	Text   string    `json:"text"`
-	Time   time.Time `json:"time,omitzero"`
-}
-
-func describePrompt(p checkpoint.Prompt) promptJSON {
-	kinds := [...]string{"typed", "command", "shell", "mid_turn", "summary"}
-	return promptJSON{p.Number, p.ID, kinds[p.Kind], p.Text, p.Time}
-}
-
-type rowJSON struct {
-	promptJSON
-	InMenu     bool         `json:"in_menu"`
-	Restorable bool         `json:"restorable"`
-	Offered    bool         `json:"offered"`
-	Label      string       `json:"label"`
-	Changed    []string     `json:"changed"`
-	Rule       restore.Rule `json:"rule,omitempty"`
-	Reason     string       `json:"reason,omitempty"`
-}
-
-type listJSON struct {
-	Session sessionJSON `json:"session"`
-	Prompts []rowJSON   `json:"prompts"`
-	Doubts  []string    `json:"doubts"`
-}
-
-func listDocument(session *claudecode.Session, rows []restore.Row, withheld []int) listJSON {
-	document := listJSON{Session: describeSession(session), Doubts: session.State.Doubts()}
-	for _, row := range rows {
-		for i, name := range row.Changed {
-			row.Changed[i] = pathname.Display(name)
-		}
-		restorable := row.Rule == ""
-		document.Prompts = append(document.Prompts, rowJSON{
-			promptJSON: describePrompt(row.Prompt), InMenu: row.Shown, Restorable: restorable,
-			Offered: row.Shown && restorable && !slices.Contains(withheld, row.Prompt.Number),
-			Label:   row.Label(), Changed: row.Changed, Rule: row.Rule, Reason: row.Reason,
-		})
-	}
-	return document
 }

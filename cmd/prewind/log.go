@@ -133,10 +133,7 @@ func (a *app) printVersion(version history.Version) error {
 	if err != nil {
 		return fmt.Errorf("%w: send it to a file, without --json", err)
 	} else if a.json {
-		return printJSON(struct {
-			Version recovery.Entry `json:"version"`
-			Bytes   []byte         `json:"base64"`
-		}{recovery.EntryOf(version), data})
+		return printJSON(showJSON{version, data})
 	}
 	for line := range strings.Lines(string(data)) {
 		a.out.Line(term.Plain, "%s", strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))

@@ -228,7 +228,7 @@ func (v lossView) row(loss history.Loss) []string {
 	if loss.Newer && loss.ID != "" && !loss.Fragment {
 		notes = append(notes, "replaces newer work")
 	}
-	rest := strings.TrimSpace(recovery.Command(loss) + "  " + strings.Join(notes, "; "))
+	rest := strings.TrimSpace(loss.Command() + "  " + strings.Join(notes, "; "))
 	return []string{pathname.Relative(v.folder, loss.Path), rest}
 }
 

@@ -11,12 +11,13 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/recovery"
 )
 
 // version is set by release builds.
@@ -61,9 +62,26 @@ func run() int {
 		warn("interrupted")
 		return exitInterrupted
 	default:
-		warn(strings.Join(strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' }), " "))
+		warn(strings.Join(strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' }), " ") + advice(err))
 	}
 	return exitError
+}
+
+// advice is the next step after one of the library's errors, to follow its text.
+func advice(err error) string {
+	switch {
+	case errors.Is(err, claudecode.ErrNoSession):
+		return ". Run this where Claude Code ran, or set CLAUDE_CONFIG_DIR. `prewind sessions` lists a folder's, and --session takes an id or a .jsonl file."
+	case errors.Is(err, checkpoint.ErrNoPrompt):
+		return ": `prewind list` shows them"
+	case errors.Is(err, claudecode.ErrAmbiguous):
+		return ". Give more of it."
+	case errors.Is(err, recovery.ErrNoVersion):
+		return ": `prewind log` lists them"
+	case errors.Is(err, gitfloor.ErrNoState):
+		return ": `prewind floor list` shows them"
+	}
+	return ""
 }
 
 // app is what the commands share.
@@ -100,11 +118,6 @@ func buildVersion() string {
 	return version
 }
 
-func (a *app) withJSON(command *cobra.Command) *cobra.Command {
-	command.Flags().BoolVar(&a.json, "json", false, "print one JSON document")
-	return command
-}
-
 // needs checks the number of arguments, and says how the command is used.
 func needs(least, most int) cobra.PositionalArgs {
 	return func(command *cobra.Command, arguments []string) error {
@@ -113,14 +126,6 @@ func needs(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-func printJSON[T any](document T) error {
-	data, err := json.Marshal(document, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
-	if err == nil {
-		_, err = os.Stdout.Write(append(data, '\n'))
-	}
-	return err
 }
 
 func warn(messages ...string) {

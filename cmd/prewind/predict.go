@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/internal/pathname"
@@ -101,45 +100,10 @@ func planDiffs(session *claudecode.Session, plan restore.Plan) map[string]string
 	return diffs
 }
 
-type fileJSON struct {
-	Path      string         `json:"path"`
-	Action    restore.Effect `json:"action"`
-	SHA256    string         `json:"sha256,omitempty"`
-	Mode      string         `json:"mode,omitempty"`
-	Rule      restore.Rule   `json:"rule"`
-	Reason    string         `json:"reason"`
-	Destroys  bool           `json:"destroys"`
-	Previewed bool           `json:"previewed"`
-	Diff      string         `json:"diff,omitempty"`
-}
-
-type planJSON struct {
-	Status         restore.Status `json:"status"`
-	Rule           restore.Rule   `json:"rule,omitempty"`
-	Reason         string         `json:"reason,omitempty"`
-	Offered        bool           `json:"offered"`
-	Message        string         `json:"message"`
-	Files          []fileJSON     `json:"files"`
-	PermissionMode string         `json:"permission_mode,omitempty"`
-	Doubts         []string       `json:"doubts"`
-	Prompt         promptJSON     `json:"prompt"`
-	Session        sessionJSON    `json:"session"`
-}
-
-// isOffered reports whether the /rewind menu has a code action that carries a plan out.
-func isOffered(state checkpoint.State, plan restore.Plan) bool {
-	return plan.Previewed() && slices.ContainsFunc(state.Conversation(), func(p checkpoint.Prompt) bool { return p.ID == plan.Prompt.ID })
-}
-
-func planDocument(session *claudecode.Session, plan restore.Plan, diffs map[string]string) planJSON {
-	document := planJSON{plan.Status, plan.Rule, plan.Reason, isOffered(session.State, plan), plan.Message(), nil, plan.PermissionMode, plan.Doubts, describePrompt(plan.Prompt), describeSession(session)}
-	for _, file := range plan.Files {
-		entry := fileJSON{Path: pathname.Display(file.Path), Action: file.Effect, Rule: file.Rule, Reason: file.Reason,
-			Destroys: file.Destroys, Previewed: file.Previewed, Diff: diffs[file.Path]}
-		if file.Effect == restore.Write && file.Wanted.Kind != checkpoint.Absent {
-			entry.SHA256, entry.Mode = file.Wanted.Content.String(), fmt.Sprintf("%o", file.Wanted.Mode)
-		}
-		document.Files = append(document.Files, entry)
+func planDocument(session *claudecode.Session, plan restore.Plan, diffs map[string]string) predictJSON {
+	document := predictJSON{plan.JSON(), session.JSON()}
+	for i, file := range plan.Files {
+		document.Files[i].Diff = diffs[file.Path]
 	}
 	return document
 }

@@ -86,20 +86,6 @@ func (f *sessionFlags) openAt(ctx context.Context, reference string) (*claudecod
 	return session, prompt, err
 }
 
-// sessionJSON opens every document about a session.
-type sessionJSON struct {
-	ID          string             `json:"id"`
-	Path        string             `json:"path"`
-	Folder      string             `json:"folder"`
-	Version     string             `json:"version"`
-	Process     claudecode.Process `json:"process"`
-	BackupsGone bool               `json:"backups_gone"`
-}
-
-func describeSession(s *claudecode.Session) sessionJSON {
-	return sessionJSON{s.ID, s.Path, pathname.Display(s.Folder), s.State.Rules().Version, s.Process, s.BackupsGone}
-}
-
 func (a *app) printSession(s *claudecode.Session) {
 	process := "as it will be when resumed"
 	if s.Process == claudecode.Live {

@@ -27,7 +27,7 @@ func (a *app) sessions() *cobra.Command {
 			case err != nil:
 				return err
 			case a.json:
-				return printJSON(sessionsDocument(sessions))
+				return printJSON(sessionsJSON{sessions})
 			case len(sessions) == 0:
 				a.out.Line(term.Plain, "No session in %s is for this folder or a parent. Run this where Claude Code ran, or set CLAUDE_CONFIG_DIR.", home.Dir)
 			default:
@@ -54,23 +54,4 @@ func (a *app) printSessions(sessions []claudecode.Summary) {
 	}
 	a.out.Line(term.Bold, "%s in %s", term.Count(len(sessions), "session"), sessions[0].Folder)
 	a.out.Table(term.Plain, rows)
-}
-
-type summaryJSON struct {
-	ID            string    `json:"id"`
-	Path          string    `json:"path"`
-	Folder        string    `json:"folder"`
-	Opening       string    `json:"first_prompt"`
-	Modified      time.Time `json:"modified"`
-	Running       bool      `json:"running"`
-	BackupsExpire time.Time `json:"backups_expire,omitzero"`
-}
-
-func sessionsDocument(sessions []claudecode.Summary) (document struct {
-	Sessions []summaryJSON `json:"sessions"`
-}) {
-	for _, s := range sessions {
-		document.Sessions = append(document.Sessions, summaryJSON(s))
-	}
-	return document
 }

@@ -68,29 +68,6 @@ func Read(name string) checkpoint.Node {
 	return node
 }
 
-// ReadAll is Read for many paths, on every core.
-func ReadAll(names []string) map[string]checkpoint.Node {
-	nodes := make([]checkpoint.Node, len(names))
-	parallel.Each(len(names), func(i int) { nodes[i] = Read(names[i]) })
-	found := make(map[string]checkpoint.Node, len(names))
-	for i, name := range names {
-		found[name] = nodes[i]
-	}
-	return found
-}
-
-// Disk copies into the model the part of the file system that these paths
-// depend on.
-func Disk(names []string) checkpoint.Disk {
-	known := ReadAll(names)
-	return checkpoint.ReadDisk(func(real string) checkpoint.Node {
-		if node, ok := known[real]; ok {
-			return node
-		}
-		return Read(real)
-	}, names)
-}
-
 // Walk visits everything under a folder, on every core and in no order. It
 // follows no link, and enters a folder only if visit returns true for it. Its
 // error is the first folder that could not be read; the rest are still visited.

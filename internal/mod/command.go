@@ -71,7 +71,7 @@ func (c call) lossLines(losses []history.Loss) (lines []string) {
 		if loss.Gone {
 			lines = append(lines, line+"No source has all of it.")
 		} else {
-			lines = append(lines, line+recovery.Command(loss))
+			lines = append(lines, line+loss.Command())
 		}
 	}
 	switch {

@@ -24,6 +24,8 @@ type parser struct {
 	lines    []Line
 	number   int32     // of the last line, whatever it held
 	gatherer *gatherer // nil unless activity is wanted
+	// unfinished is set after a last line with no newline, to the bookmark's offset.
+	unfinished *int64
 }
 
 // purpose is what a transcript is read for.
@@ -54,6 +56,22 @@ func (p *parser) parse(text []byte, offset int64) {
 			return
 		}
 	}
+	p.parseWithCare(text, offset)
+}
+
+// parseLast adds the whole records of a line that has no newline yet. The rest is still being written, and is no damage.
+func (p *parser) parseLast(text []byte, offset int64) {
+	p.number++
+	before := len(p.lines)
+	p.parseWithCare(bytes.TrimRight(text, " \t\r"), offset)
+	whole := slices.DeleteFunc(p.lines[before:], func(line Line) bool { return line.Kind == Lost || line.Kind == Harmless })
+	p.lines, p.unfinished = p.lines[:before+len(whole)], &offset
+	if len(whole) > 0 { // reading the line again would repeat them
+		p.unfinished = new(int64(-1))
+	}
+}
+
+func (p *parser) parseWithCare(text []byte, offset int64) {
 	// A run of NUL bytes can join the start of one record to the end of another.
 	if bytes.IndexByte(text, 0) < 0 && p.skim(text) {
 		p.addSkimmed(text, offset)

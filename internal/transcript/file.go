@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -24,13 +25,22 @@ import (
 // MaxLine is the longest line that is read, in bytes.
 const MaxLine = 256 << 20
 
-// File is an indexed transcript, up to the length that it had when it was opened.
+// File is an indexed transcript, up to the length that it had when it was last read.
 type File struct {
 	Path  string
 	Lines []Line // in file order, less the records that play no part
 
 	source   *source
 	activity *Activity // nil unless it was asked for
+	next     bookmark
+}
+
+// bookmark is where reading goes on, once more has been written.
+type bookmark struct {
+	offset int64 // of the start of a line; negative if there is no going on
+	lines  int32 // before it
+	// before are the bytes just before it, which show that the file has only grown.
+	before string
 }
 
 // Open indexes a transcript. If progress is not nil it is told now and then,
@@ -50,6 +60,12 @@ func OpenPrompts(ctx context.Context, path string, progress func(share float64))
 	return open(ctx, path, 0, progress, forPrompts)
 }
 
+// Parse is like OpenWithActivity for a transcript in memory. The name is only for messages.
+func Parse(ctx context.Context, name string, data []byte, progress func(share float64)) (*File, error) {
+	f := &File{Path: name, source: &source{path: name, memory: bytes.NewReader(data)}}
+	return f, f.read(ctx, io.NewSectionReader(f.source.memory, 0, int64(len(data))), progress, forBoth)
+}
+
 // open reads the lines from an offset on.
 func open(ctx context.Context, path string, start int64, progress func(share float64), wanted purpose) (*File, error) {
 	file, info, err := host.Open(path)
@@ -57,44 +73,76 @@ func open(ctx context.Context, path string, start int64, progress func(share flo
 		return nil, err
 	}
 	defer file.Close()
-	f, size := &File{Path: path, source: &source{path: path, info: info}}, info.Size()
+	f := &File{Path: path, source: &source{path: path, info: info}, next: bookmark{offset: start}}
+	return f, f.read(ctx, io.NewSectionReader(file, 0, info.Size()), progress, wanted)
+}
+
+// Extend adds the Lines that have been written since. It reports false, and changes nothing,
+// if the file has done anything but grow: then it has to be opened again.
+func (f *File) Extend(ctx context.Context) (bool, error) {
+	file, info, err := host.Open(f.Path)
+	if err != nil {
+		return false, nil //nolint:nilerr // opening it again says what is wrong
+	}
+	defer file.Close()
+	whole := io.NewSectionReader(file, 0, info.Size())
+	if f.next.offset < 0 || !os.SameFile(f.source.info, info) || bytesBefore(whole, f.next.offset) != f.next.before {
+		return false, nil
+	}
+	return true, f.read(ctx, whole, nil, forLines)
+}
+
+func bytesBefore(file io.ReaderAt, offset int64) string {
+	text := make([]byte, min(offset, 256))
+	length, _ := file.ReadAt(text, offset-int64(len(text))) // a file that has shrunk gives less
+	return string(text[:length])
+}
+
+// read parses the rest of the file, in as many parts as there are cores. After an error, nothing has changed.
+func (f *File) read(ctx context.Context, file *io.SectionReader, progress func(share float64), wanted purpose) error {
 	var done atomic.Int64
 	report := func(read int64) {
 		if progress != nil {
-			progress(float64(done.Add(read)) / float64(size))
+			progress(float64(done.Add(read)) / float64(file.Size()))
 		}
 	}
-	length := max(size-start, 0)
+	start := f.next.offset
+	length := max(file.Size()-start, 0)
 	count := min(int64(runtime.GOMAXPROCS(0)), length>>19+1)
 	parts, errs := make([]*parser, count), make([]error, count)
 	parallel.Each(len(parts), func(i int) {
 		from, to := start+length*int64(i)/count, start+length*int64(i+1)/count
 		parts[i] = newParser(f.source, wanted)
-		errs[i] = parts[i].parseRange(ctx, io.NewSectionReader(file, 0, size), from, to, report)
+		errs[i] = parts[i].parseRange(ctx, file, from, to, report)
 	})
 
-	var lines [][]Line
 	var gathered []*gatherer
-	before := int32(0)
+	next, added := bookmark{offset: start + length, lines: f.next.lines}, 0
 	for i, part := range parts {
 		if errors.Is(errs[i], bufio.ErrTooLong) {
-			number := before + part.number + 1
-			return nil, fmt.Errorf("%s:%d: the line is longer than the limit of %d MiB", path, number, MaxLine>>20)
-		}
-		if errs[i] != nil {
-			return nil, errs[i]
+			return fmt.Errorf("%s:%d: the line is longer than the limit of %d MiB", f.Path, next.lines+part.number+1, MaxLine>>20)
+		} else if errs[i] != nil {
+			return errs[i]
 		}
 		for j := range part.lines {
-			part.lines[j].Number += before
+			part.lines[j].Number += next.lines
 		}
-		lines, gathered, before = append(lines, part.lines), append(gathered, part.gatherer), before+part.number
+		next.lines, added = next.lines+part.number, added+len(part.lines)
+		if part.unfinished != nil {
+			next.offset, next.lines = *part.unfinished, next.lines-1
+		}
+	}
+	f.Lines = slices.Grow(f.Lines, added)
+	for i, part := range parts {
+		f.Lines, gathered = append(f.Lines, part.lines...), append(gathered, part.gatherer)
 		parts[i] = nil // so that what it decoded can be freed
 	}
-	f.Lines = slices.Concat(lines...)
+	next.before = bytesBefore(file, max(next.offset, 0))
+	f.next, f.activity = next, nil
 	if wanted != forLines {
 		f.activity = joinActivity(gathered)
 	}
-	return f, nil
+	return nil
 }
 
 // Close gives up the file's descriptor, if it has one. A later read takes another
@@ -114,7 +162,11 @@ func (p *parser) parseRange(ctx context.Context, file *io.SectionReader, from, t
 		offset += int64(len(scanner.Bytes())) + 1
 	}
 	for reported := offset; offset < to && scanner.Scan(); {
-		p.parse(scanner.Bytes(), offset)
+		if offset+int64(len(scanner.Bytes())) < file.Size() {
+			p.parse(scanner.Bytes(), offset)
+		} else {
+			p.parseLast(scanner.Bytes(), offset)
+		}
 		offset += int64(len(scanner.Bytes())) + 1
 		if offset-reported > 4<<20 {
 			if ctx.Err() != nil {

@@ -1,8 +1,10 @@
 package transcript
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -18,6 +20,8 @@ type source struct {
 	path string
 	info fs.FileInfo
 	file *os.File // nil unless the source is among the opened
+	// memory, if set, is the transcript, which then has no file.
+	memory *bytes.Reader
 }
 
 // maxOpened is how many descriptors all sources hold between them.
@@ -74,6 +78,10 @@ type span struct {
 // read reads a span into buffer, which it grows as needed.
 func (s *source) read(at span, buffer []byte) ([]byte, error) {
 	buffer = slices.Grow(buffer[:0], int(at.length))[:at.length]
+	if s.memory != nil {
+		_, err := io.ReadFull(io.NewSectionReader(s.memory, at.offset, int64(at.length)), buffer)
+		return buffer, err
+	}
 	for {
 		file, err := s.descriptor()
 		if err != nil {

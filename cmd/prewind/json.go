@@ -1,0 +1,51 @@
+package main
+
+import (
+	"os"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/coverage"
+	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/wire"
+	"github.com/prewind/prewind/restore"
+)
+
+// The documents that put several of the library's values together. docs/schema.json is generated from them.
+type (
+	sessionsJSON struct {
+		Sessions []claudecode.Summary `json:"sessions"`
+	}
+	listJSON struct {
+		Session claudecode.SessionJSON `json:"session"`
+		Prompts []restore.Row          `json:"prompts"`
+		Doubts  []string               `json:"doubts"`
+	}
+	predictJSON struct {
+		restore.PlanJSON
+		Session claudecode.SessionJSON `json:"session"`
+	}
+	coverageJSON struct {
+		coverage.ReportJSON
+		Session claudecode.SessionJSON `json:"session"`
+	}
+	showJSON struct {
+		Version history.Version `json:"version"`
+		Bytes   []byte          `json:"base64"`
+	}
+)
+
+func (a *app) withJSON(command *cobra.Command) *cobra.Command {
+	command.Flags().BoolVar(&a.json, "json", false, "print one JSON document")
+	return command
+}
+
+func printJSON[T any](document T) error {
+	data, err := wire.Marshal(document, jsontext.WithIndent("  "))
+	if err == nil {
+		_, err = os.Stdout.Write(append(data, '\n'))
+	}
+	return err
+}

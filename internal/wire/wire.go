@@ -1,0 +1,24 @@
+// Package wire writes the library's values as JSON, the same way under encoding/json as in the CLI.
+package wire
+
+import (
+	"fmt"
+	"io/fs"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Marshal writes an empty list as [], a mode in octal, and U+FFFD for the bytes of a path or a prompt that are not UTF-8.
+func Marshal[T any](value T, options ...json.Options) ([]byte, error) {
+	modes := json.MarshalFunc(func(mode fs.FileMode) ([]byte, error) { return fmt.Appendf(nil, `"%o"`, mode.Perm()), nil })
+	return json.Marshal(value, append(options, jsontext.AllowInvalidUTF8(true), json.Deterministic(true), json.WithMarshalers(modes))...)
+}
+
+// Tagged writes a struct with one more field first, "type", which tells the members of a union apart.
+func Tagged[T any](kind string, fields T) ([]byte, error) {
+	return Marshal(struct {
+		Type   string `json:"type"`
+		Fields T      `json:",inline"`
+	}{kind, fields})
+}
