@@ -44,12 +44,12 @@ func (r Record) State() State {
 	s.settings[User], s.disk, s.doubts = r.Settings, r.Disk, slices.Clone(r.Doubts)
 	s.edited, s.committed = contentSet(r.Edited), contentSet(r.Committed)
 
-	prompts, numbers := map[int]*Prompt{}, map[string]int{}
+	prompts, numbers := make(map[int]*Prompt, len(r.Prompts)), make(map[string]int, len(r.Prompts))
 	for _, prompt := range r.Prompts {
 		prompts[prompt.Number], numbers[prompt.ID] = &prompt, prompt.Number
 		s.permission = cmp.Or(prompt.PermissionMode, s.permission)
 	}
-	backups := map[string]*Node{}
+	backups := make(map[string]*Node, len(r.Backups))
 	for name, node := range r.Backups {
 		backups[name] = &node
 	}
@@ -64,7 +64,7 @@ func (r Record) State() State {
 		live = *r.Live
 		live.Since = min(max(live.Since, 0), len(r.Checkpoints))
 	}
-	checkpoints, recorded := map[int]Checkpoint{}, map[string]int{}
+	checkpoints, recorded := make(map[int]Checkpoint, len(r.Checkpoints)), make(map[string]int, len(r.Checkpoints))
 	for i, c := range r.Checkpoints {
 		checkpoints[i], recorded[c.prompt] = c, i
 	}

@@ -11,11 +11,11 @@ func (s session) reload(rules Rules) process { return s.reloadFirst(s.checkpoint
 
 // reloadFirst is reload at a time when only some of the checkpoints had been made.
 func (s session) reloadFirst(count int, rules Rules) process {
-	onBranch := map[string]bool{}
+	onBranch := make(map[string]bool, s.prompts.Len())
 	for _, number := range s.saved.numbers() {
 		onBranch[s.prompt(number).ID] = true
 	}
-	var r reloading
+	r := reloading{loaded: make([]Checkpoint, 0, count)}
 	for i, c := range s.checkpoints.All() {
 		if i >= count {
 			break

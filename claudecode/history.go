@@ -31,12 +31,12 @@ type saved struct {
 
 // findCheckpoints groups the file-history records by checkpoint, undecoded.
 func findCheckpoints(t *tree) []*saved {
-	ids := map[transcript.Key]string{}
+	ids := make(map[transcript.Key]string, len(t.prompts))
 	for _, prompt := range t.prompts {
 		ids[transcript.KeyOf(prompt.ID)] = prompt.ID
 	}
 	var all []*saved
-	byID := map[transcript.Key]*saved{}
+	byID := make(map[transcript.Key]*saved, len(t.prompts))
 	for i, line := range t.lines {
 		if line.Kind != transcript.Snapshot && line.Kind != transcript.Delta {
 			continue

@@ -46,9 +46,6 @@ func load(ctx context.Context, session Session) (*Session, error) {
 
 // identify reads off the end of the transcript what wrote it.
 func (l *loader) identify() error {
-	if !slices.Contains([]Process{"", Auto, Live, Resumed}, l.options.Process) {
-		return fmt.Errorf("unknown process %q: choose live, resumed or auto", l.options.Process)
-	}
 	var last *transcript.Record
 	for at := len(l.file.Lines); last == nil; {
 		if at = l.tree.last(at, isMessage); at < 0 {

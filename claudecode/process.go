@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -22,6 +23,13 @@ const (
 	Live    Process = "live"    // the process that wrote the end of the transcript
 	Resumed Process = "resumed" // a new process that resumes the session
 )
+
+func (p Process) check() error {
+	if !slices.Contains([]Process{"", Auto, Live, Resumed}, p) {
+		return fmt.Errorf("unknown process %q: choose live, resumed or auto", p)
+	}
+	return nil
+}
 
 // running returns when each process that is alive started, by its session.
 func (h Home) running() map[string]time.Time {

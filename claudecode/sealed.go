@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -47,7 +48,7 @@ func (s *Session) isSealed() bool {
 
 func (s sealed) load(ctx context.Context, name string, data []byte, options Options) (*Session, error) {
 	file, err := transcript.Parse(ctx, name, data, options.Progress)
-	if err != nil {
+	if err = cmp.Or(options.Process.check(), err); err != nil {
 		return nil, err
 	}
 	options.Paths = nil

@@ -73,6 +73,9 @@ var (
 // Open loads a session of this machine: its transcript and backups, the settings, and the files that it tracks.
 // For a transcript from someone else use Load or Parse, which read none of the paths that it names.
 func Open(ctx context.Context, options Options) (_ *Session, err error) {
+	if err := options.Process.check(); err != nil {
+		return nil, err
+	}
 	if options.Home.Dir == "" {
 		if options.Home, err = DefaultHome(); err != nil {
 			return nil, err

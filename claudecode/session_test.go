@@ -16,6 +16,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/recording"
 	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/restore"
@@ -197,8 +198,18 @@ func TestOtherTranscripts(t *testing.T) {
 	for _, path := range paths {
 		session, err := claudecode.Open(t.Context(), claudecode.Options{Session: path, Home: claudecode.Home{Dir: scratch.Isolate(t)}})
 		require.NoError(t, err)
-		assert.Zero(t, session.State.Backups(), path)
 		assert.NotEmpty(t, session.State.Doubts(), path)
+		past, err := session.History(t.Context(), claudecode.Query{})
+		require.NoError(t, err)
+		rows := restore.Menu(session.State)
+		for _, act := range past.Acts {
+			if !act.ByEditTool() || act.Failed || act.By != history.Claude || rows[act.Prompt-1].Rule != "" {
+				continue
+			}
+			plan := planAt(t, session, fmt.Sprint(act.Prompt))
+			assert.Zero(t, plan.Count(restore.Fail), path)
+			assert.Contains(t, rows[act.Prompt-1].Changed, act.Path, "%s, prompt %d", path, act.Prompt)
+		}
 	}
 }
 
