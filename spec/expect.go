@@ -12,7 +12,10 @@ import (
 )
 
 // Failure is an expectation that did not hold. Both sides are lines of text.
-type Failure struct{ Want, Got string }
+type Failure struct {
+	Want string `json:"expected"`
+	Got  string `json:"got"`
+}
 
 func (f *Failure) Error() string { return fmt.Sprintf("expected %q, but got %q", f.Want, f.Got) }
 

@@ -22,24 +22,54 @@ const (
 
 // Error is a fault at a place in a scenario.
 type Error struct {
-	Name         string
-	Line, Column int // from 1; columns count characters
-	Problem      string
+	Name string `json:"file"`
+	// Line and Column count from 1, the latter in characters. They are zero for a fault of the whole file.
+	Line    int    `json:"line,omitzero"`
+	Column  int    `json:"column,omitzero"`
+	Problem string `json:"problem"`
 }
 
 func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.Name + ": " + e.Problem
+	}
 	return fmt.Sprintf("%s:%d:%d: %s", e.Name, e.Line, e.Column, e.Problem)
 }
 
 // Parse reads a scenario. Name is for messages. Its error is an *Error.
 func Parse(name, text string) (Scenario, error) {
-	scenario := Scenario{Name: name}
 	if len(text) > MaxSize {
-		return scenario, &Error{name, 1, 1, fmt.Sprintf("the scenario is larger than the limit of %d MiB", MaxSize>>20)}
+		return Scenario{Name: name}, tooLarge(name)
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(text)
-	for i, line := range strings.Split(text, "\n") {
-		words, bad := split(line)
+	return parseLines(name, linesOf(plain(text)))
+}
+
+func tooLarge(name string) *Error {
+	return &Error{name, 1, 1, fmt.Sprintf("the file is larger than the limit of %d MiB", MaxSize>>20)}
+}
+
+// plain is a text with LF for each line end, and no byte-order mark.
+func plain(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(text)
+}
+
+// line is a line of a file, less the first few characters if those are Markdown's.
+type line struct {
+	number, indent int
+	text           string
+}
+
+func linesOf(text string) (lines []line) {
+	for each := range strings.SplitSeq(text, "\n") {
+		lines = append(lines, line{number: len(lines) + 1, text: each})
+	}
+	return lines
+}
+
+func parseLines(name string, lines []line) (Scenario, error) {
+	scenario := Scenario{Name: name}
+	for _, l := range lines {
+		words, bad := split(l.text)
 		if bad == nil && len(words) == 0 {
 			continue
 		}
@@ -48,9 +78,9 @@ func Parse(name, text string) (Scenario, error) {
 			step, bad = parseStep(words)
 		}
 		if bad != nil {
-			return scenario, &Error{name, i + 1, utf8.RuneCountInString(line[:bad.at]) + 1, bad.String()}
+			return scenario, &Error{name, l.number, l.indent + utf8.RuneCountInString(l.text[:bad.at]) + 1, bad.String()}
 		}
-		step.Line = i + 1
+		step.Line = l.number
 		scenario.Steps = append(scenario.Steps, step)
 	}
 	return scenario, nil

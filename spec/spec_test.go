@@ -81,11 +81,18 @@ func TestEveryCitedRuleIsInTheCatalogue(t *testing.T) {
 	}
 }
 
-func TestExampleScenarios(t *testing.T) {
-	paths, _ := filepath.Glob("../examples/scenarios/*.scenario")
-	require.NotEmpty(t, paths)
-	for _, path := range paths {
-		requireHolds(t, path, scratch.Read(t, path))
+func TestTheExamplesAndTheManualsScenariosHold(t *testing.T) {
+	examples, _ := filepath.Glob("../examples/scenarios/*")
+	pages, _ := filepath.Glob("../docs/*.md")
+	require.NotEmpty(t, examples)
+	pages = slices.DeleteFunc(append(pages, "../README.md"), func(page string) bool { return !strings.Contains(scratch.Read(t, page), "```scenario") })
+	require.NotEmpty(t, pages)
+	for _, name := range append(examples, pages...) {
+		for _, result := range spec.Check(name, scratch.Read(t, name)) {
+			assert.Nil(t, result.Error)
+			assert.Empty(t, result.Failures, name)
+			assert.Positive(t, result.Held, "%s:%d expects nothing", name, result.Line)
+		}
 	}
 }
 
@@ -167,9 +174,9 @@ func FuzzParse(f *testing.F) {
 // random source.
 func TestPurePackages(t *testing.T) {
 	allowed := regexp.MustCompile(`^(bytes|cmp|compress/zlib|crypto/sha256|embed|encoding/(binary|hex)|errors|fmt|io|io/fs|iter|maps|math|path|regexp|slices|sort|strconv|strings|sync|time|unicode.*|` +
-		`github.com/aymanbagabas/go-udiff|github.com/benbjohnson/immutable|mvdan.cc/sh/v3/(syntax|expand|pattern)|` +
-		`github.com/prewind/prewind/(checkpoint|restore|coverage|history|internal/(frozen|oid|parallel|pathname|shell|shellword|wire)))$`)
-	for _, dir := range []string{"checkpoint", "restore", "coverage", "history", "spec", "internal/shell", "internal/frozen", "internal/shellword"} {
+		`github.com/aymanbagabas/go-udiff|github.com/benbjohnson/immutable|github.com/yuin/goldmark/v2/(ast|parser)|mvdan.cc/sh/v3/(syntax|expand|pattern)|` +
+		`github.com/prewind/prewind/(checkpoint|restore|coverage|history|internal/(frozen|ignore|oid|parallel|pathname|shell|shellword|wire)))$`)
+	for _, dir := range []string{"checkpoint", "restore", "coverage", "history", "spec", "internal/shell", "internal/frozen", "internal/ignore", "internal/shellword"} {
 		pkg, err := build.ImportDir("../"+dir, 0)
 		require.NoError(t, err)
 		for _, imported := range pkg.Imports {

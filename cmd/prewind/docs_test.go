@@ -24,9 +24,7 @@ func blocks(t *testing.T, language string) (found []string) {
 	pages, _ := filepath.Glob(checkout + "/docs/*.md")
 	for _, page := range append(pages, checkout+"/README.md") {
 		for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(scratch.Read(t, page), -1) {
-			if !strings.HasSuffix(page, "rules.md") { // package spec runs those
-				found = append(found, match[1])
-			}
+			found = append(found, match[1])
 		}
 	}
 	require.NotEmpty(t, found)
@@ -68,14 +66,6 @@ func TestTheManualsCommandsRun(t *testing.T) {
 				require.NoError(t, err, "%s%s", line, output)
 			}
 		}
-	}
-}
-
-func TestTheManualsScenariosHold(t *testing.T) {
-	for _, block := range blocks(t, "scenario") {
-		dir := scratch.Dir(t)
-		scratch.Write(t, dir+"/s", block)
-		assert.Contains(t, scratch.Shell(t, dir, "prewind simulate s"), " 0 failed")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -28,59 +29,112 @@ func (a *app) demo() *cobra.Command {
 		Example: "  prewind demo",
 		Args:    needs(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			err := a.play("demo", demoScenario, false)
+			a.printPlayed(spec.Check("demo", demoScenario)[0])
 			a.out.Blank()
 			a.out.Line(term.Faint, "That session was simulated. For a real one, run `prewind list` and then `prewind predict N` in its folder.")
-			return err
+			return nil
 		},
 	}
 }
 
 func (a *app) simulate() *cobra.Command {
-	return &cobra.Command{
-		Use:     "simulate FILE",
-		Short:   "Run a scenario through the model",
-		Long:    "Run a scenario through the model, and check its expectations. With - for FILE, read standard input.\n`prewind rules ID` prints scenarios to start from.",
-		Example: "  prewind simulate examples/scenarios/drill.scenario",
-		Args:    needs(1, 1),
-		RunE: func(_ *cobra.Command, arguments []string) (err error) {
-			file := os.Stdin
-			if arguments[0] != "-" {
-				if file, err = os.Open(arguments[0]); err != nil {
-					return err
-				}
-				defer file.Close()
+	return a.withJSON(&cobra.Command{
+		Use:   "simulate FILE...",
+		Short: "Run scenarios through the model",
+		Long: "Run scenario files, or the `scenario` blocks of Markdown pages, and check their expectations.\n" +
+			"With - for FILE, read standard input. `prewind rules ID` prints scenarios to start from.",
+		Example: "  prewind simulate examples/scenarios/drill.scenario\n  prewind simulate --json article.md",
+		Args:    needs(1, -1),
+		RunE: func(_ *cobra.Command, names []string) error {
+			var results []spec.Result
+			for _, name := range names {
+				results = append(results, checkFile(name)...)
 			}
-			text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), spec.MaxSize+1))
-			if err != nil {
+			report := spec.NewReport(results...)
+			if !a.json {
+				a.printReport(report)
+			} else if err := printJSON(report); err != nil {
 				return err
 			}
-			return a.play(arguments[0], string(text), true)
+			if !report.OK {
+				return errReported
+			}
+			return nil
 		},
+	})
+}
+
+func checkFile(name string) []spec.Result {
+	text, err := readScenarios(name)
+	if named, ok := errors.AsType[*fs.PathError](err); ok {
+		err = named.Err
+	}
+	if err != nil {
+		return []spec.Result{{File: name, Error: &spec.Error{Name: name, Problem: err.Error()}}}
+	}
+	return spec.Check(name, string(text))
+}
+
+func readScenarios(name string) (text []byte, err error) {
+	file := os.Stdin
+	if name != "-" {
+		if file, err = os.Open(name); err != nil {
+			return nil, err
+		}
+		defer file.Close()
+	}
+	return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), spec.MaxSize+1))
+}
+
+// printReport shows a lone scenario in full, and of several, a line for each and what went wrong.
+func (a *app) printReport(report spec.Report) {
+	if only := report.Results[0]; len(report.Results) == 1 {
+		a.printPlayed(only)
+		if only.Error != nil {
+			warn(only.Error.Error())
+			return
+		}
+	} else {
+		for _, result := range report.Results {
+			a.printResult(result)
+		}
+	}
+	a.out.Blank()
+	a.out.Line(term.Bold, "%s held, %d failed.", term.Count(report.Held, "expectation"), report.Failed)
+	if report.Errors > 0 {
+		a.out.Line(term.Bad, "%s could not be run.", term.Count(report.Errors, "scenario"))
 	}
 }
 
-// play shows a scenario's timeline, and at each restore, the menu and the outcome.
-func (a *app) play(name, text string, tally bool) error {
-	scenario, err := spec.Parse(name, text)
-	if err != nil {
-		return err
+func (a *app) printResult(result spec.Result) {
+	for _, p := range result.Played {
+		if p.Failure != nil {
+			a.printFailure(result.File, p)
+		}
 	}
-	if len(scenario.Steps) == 0 {
-		return errors.New(name + " has no steps: `prewind rules cap.newest-100` prints a scenario to start from")
+	switch {
+	case result.Error != nil:
+		a.out.Line(term.Bad, "%s", result.Error.Error())
+	case len(result.Failures) == 0:
+		a.out.Line(term.Plain, "%s:%d: %s held", result.File, max(result.Line, 1), term.Count(result.Held, "expectation"))
 	}
-	played, err := spec.Run(scenario)
+}
+
+func (a *app) printFailure(file string, p spec.Played) {
+	a.out.Line(term.Bad, "%s:%d: %s: does not hold", file, p.Step.Line, p.Step)
+	a.printDiff("--- expected\n+++ got\n" + history.DiffTexts(asLines(p.Failure.Want), asLines(p.Failure.Got)).Hunks)
+}
+
+// printPlayed shows a scenario's timeline, and at each restore, the menu and the outcome.
+func (a *app) printPlayed(result spec.Result) {
 	var before spec.Moment
-	held, failed, heading := 0, 0, true
-	for i, p := range played {
+	heading := true
+	for i, p := range result.Played {
 		switch {
 		case p.Failure != nil:
-			failed++
 			a.out.Blank()
-			a.out.Line(term.Bad, "%s:%d: %s: does not hold", name, p.Step.Line, p.Step)
-			a.printDiff("--- expected\n+++ got\n" + history.DiffTexts(asLines(p.Failure.Want), asLines(p.Failure.Got)).Hunks)
+			a.printFailure(result.File, p)
 		case p.Step.Expectation():
-			held++
 		case p.After.Plan != before.Plan:
 			if heading && i > 0 {
 				a.out.Blank()
@@ -105,20 +159,9 @@ func (a *app) play(name, text string, tally bool) error {
 		}
 		before = p.After
 	}
-	switch {
-	case err != nil:
-		return err
-	case !heading:
+	if !heading && result.Error == nil {
 		a.printSimulatedMenu(before)
 	}
-	if failed > 0 || tally {
-		a.out.Blank()
-		a.out.Line(term.Bold, "%s held, %d failed.", term.Count(held, "expectation"), failed)
-	}
-	if failed > 0 {
-		return errReported
-	}
-	return nil
 }
 
 func (a *app) printStep(step spec.Step) {
