@@ -175,7 +175,7 @@ func fromGit(name string, kept history.Kept) (reason, command string) {
 		return "git has it staged", command + relative
 	}
 	commit := kept.Commit
-	if !strings.HasPrefix(commit, "HEAD") {
+	if isID := strings.Trim(commit, "0123456789abcdef") == ""; isID {
 		commit = commit[:min(len(commit), 12)]
 	}
 	command += " --source=" + shellword.Quote(commit) + relative

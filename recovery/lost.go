@@ -10,8 +10,8 @@ import (
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/ignore"
 	"github.com/prewind/prewind/internal/pathname"
-	"github.com/prewind/prewind/internal/scan"
 )
 
 // Losses is the work that a project once had, and that neither its working tree nor a branch has now.
@@ -124,9 +124,9 @@ func isWork(past *claudecode.Past, name string) bool {
 	repo := past.Repo(name)
 	ignored := func() bool { return repo != nil && repo.Failure == nil && repo.Ignored(name) }
 	for folder := path.Dir(name); len(folder) > len(past.Project()); folder = path.Dir(folder) {
-		if scan.IsCache(folder) || scan.LooksLikeOutput(folder, true) && ignored() {
+		if ignore.IsCache(folder) || ignore.LooksLikeOutput(folder, true) && ignored() {
 			return false
 		}
 	}
-	return !past.IsPrivate(name) && (!scan.LooksLikeOutput(name, false) || !ignored())
+	return !past.IsPrivate(name) && (!ignore.LooksLikeOutput(name, false) || !ignored())
 }

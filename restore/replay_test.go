@@ -28,7 +28,9 @@ func TestReplay(t *testing.T) {
 			t.Parallel()
 			p := start(t, r)
 			for i, event := range r.Events {
-				p.play(event)
+				if refused := event.Do == "bash" && r.Scenario.Settings.Hooks != nil; !refused {
+					p.play(event)
+				}
 				require.Equal(t, describeTree(p.tree), describeDisk(p.state.Disk()), "the disk after event %d, %s", i, event.Do)
 			}
 			if r.Scenario.Terminal {
@@ -252,6 +254,9 @@ func (p *player) menu(event recording.Event, id string) {
 		shown, rows = slices.Delete(shown, 1, 4), slices.Delete(rows, 1, 2)
 	}
 	assert.Equal(p, shown, rows)
+	if event.Previous {
+		p.step(checkpoint.Resume{Session: p.state.Cleared()})
+	}
 	if event.Prompt == 0 {
 		return
 	}

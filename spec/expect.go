@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,7 +20,10 @@ type Failure struct {
 
 func (f *Failure) Error() string { return fmt.Sprintf("expected %q, but got %q", f.Want, f.Got) }
 
-const absent = "(absent)"
+const (
+	absent  = "(absent)"
+	allowed = "allowed"
+)
 
 func (m Moment) expect(step Step) error {
 	want, got, err := m.compare(step)
@@ -51,10 +55,20 @@ func (m Moment) compare(step Step) (want, got string, err error) {
 		actions, err := restore.Actions(m.State, prompt)
 		return words, joined(actions, ActionWord), err
 	case ExpectRow:
-		if _, err := m.State.Prompt(prompt); err != nil {
+		found, err := m.State.Prompt(prompt)
+		if err != nil {
 			return "", "", err
 		}
-		return step.Text, restore.Menu(m.State)[step.Number-1].Label(), nil
+		return step.Text, restore.Menu(m.State)[found.Number-1].Label(), nil
+	case ExpectPrevious:
+		return cmp.Or(strings.TrimPrefix(prompt, "0"), "none"), cmp.Or(m.previousSession(), "none"), nil
+	case ExpectAllowed:
+		return allowed, m.Refusal.describe(), nil
+	case ExpectRefused:
+		if len(step.Words) == 0 && m.Refusal != nil {
+			return "", "", nil
+		}
+		return (&Refusal{Files: step.paths()}).describe(), m.Refusal.describe(), nil
 	case ExpectCoverage:
 		report, err := m.Timeline().Report(prompt)
 		for _, verdict := range report.Verdicts {
@@ -66,6 +80,9 @@ func (m Moment) compare(step Step) (want, got string, err error) {
 	default:
 		if m.Plan == nil {
 			return "", "", errors.New("nothing has been predicted or restored yet: put `predict N` before this")
+		}
+		if (step.Verb == ExpectSkipped || step.Verb == ExpectError) && !m.State.Headless() {
+			return "", "", errors.New("only the SDK has a reply: put `sdk` at the top, or use `expect message`")
 		}
 		want, got = comparePlan(step, *m.Plan)
 		return want, got, nil
@@ -86,19 +103,18 @@ func comparePlan(step Step, plan restore.Plan) (want, got string) {
 		return cite(string(plan.Status), plan.Rule)
 	case ExpectMessage:
 		return step.Text, plan.Message()
+	case ExpectSkipped:
+		return describeReply(restore.Reply{SkippedLinks: step.Number}), describeReply(plan.Reply())
+	case ExpectError:
+		return "error: " + step.Text, describeReply(plan.Reply())
 	case ExpectDestroys:
-		var wanted, destroyed []string
-		for _, name := range step.Words {
-			wanted = append(wanted, Relative(Absolute(name)))
-		}
+		var destroyed []string
 		for _, file := range plan.Files {
 			if file.Destroys {
-				destroyed = append(destroyed, Relative(file.Path))
+				destroyed = append(destroyed, file.Path)
 			}
 		}
-		slices.Sort(wanted)
-		slices.Sort(destroyed)
-		return strings.Join(wanted, "\n"), strings.Join(destroyed, "\n")
+		return listed(step.paths()), listed(destroyed)
 	case ExpectUntouched:
 		want = "untouched"
 	default:
@@ -109,6 +125,38 @@ func comparePlan(step Step, plan restore.Plan) (want, got string) {
 		}
 	}
 	return cite("untouched", restore.IgnoresUntracked)
+}
+
+// paths are the step's words as paths of the model.
+func (s Step) paths() (paths []string) {
+	for _, name := range s.Words {
+		paths = append(paths, Absolute(name))
+	}
+	return paths
+}
+
+// listed is paths of the model as a scenario writes them, in order, one on each line.
+func listed(paths []string) string {
+	names := make([]string, len(paths))
+	for i, name := range paths {
+		names[i] = Relative(name)
+	}
+	slices.Sort(names)
+	return strings.Join(names, "\n")
+}
+
+func (r *Refusal) describe() string {
+	if r == nil {
+		return allowed
+	}
+	return strings.TrimSpace("refused\n" + listed(r.Files))
+}
+
+func describeReply(reply restore.Reply) string {
+	if reply.Error != "" {
+		return "error: " + reply.Error
+	}
+	return "skippedLinks: " + strconv.Itoa(reply.SkippedLinks)
 }
 
 func (m Moment) describe(node checkpoint.Node) string {

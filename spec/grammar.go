@@ -1,6 +1,9 @@
 package spec
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/prewind/prewind/checkpoint"
@@ -62,7 +65,9 @@ var stepForms = []form{
 	{LoseBackup, "lose-backup N PATH"},
 	{LinkBackup, "link-backup N PATH"},
 	{Rewind, "rewind N " + actionWords},
+	{PreviousSession, "rewind previous-session"},
 	{Predict, "predict N"},
+	{Gate, "gate on|off"},
 
 	{ExpectFile, "expect file PATH TEXT"},
 	{ExpectFile, "expect file PATH TEXT no-newline"},
@@ -82,17 +87,21 @@ var stepForms = []form{
 	{ExpectRow, "expect row N TEXT"},
 	{ExpectActions, "expect actions N WORDS..."},
 	{ExpectBackups, "expect backups COUNT"},
-	{ExpectCoverage, "expect coverage N PATH rewind|git|delete|nothing|unchanged"},
+	{ExpectCoverage, "expect coverage N PATH rewind|git|floor|history|delete|nothing|unchanged"},
+	{ExpectRefused, "expect refused PATHS..."},
+	{ExpectAllowed, "expect allowed"},
+	{ExpectSkipped, "expect reply skipped-links COUNT"},
+	{ExpectError, "expect reply error TEXT"},
+	{ExpectPrevious, "expect previous-session none"},
+	{ExpectPrevious, "expect previous-session N"},
 }
 
 var commandForms = []form{
 	{Overwrite, "echo TEXT > PATH"},
 	{Overwrite, "echo -n TEXT > PATH"},
 	{Append, "echo TEXT >> PATH"},
-	{Remove, "rm -rf PATH"},
-	{Remove, "rm -r PATH"},
-	{Remove, "rm -f PATH"},
 	{Remove, "rm PATH"},
+	{Remove, "rm -rf|-fr|-r|-f PATH"},
 	{Move, "mv PATH TO"},
 	{CopyTimes, "cp -p PATH TO"},
 	{Copy, "cp PATH TO"},
@@ -104,6 +113,19 @@ var commandForms = []form{
 	{Touch, "touch PATH"},
 	{Mkdir, "mkdir -p PATH"},
 	{Mkdir, "mkdir PATH"},
+	{GitReset, "git reset --hard"},
+	{GitReset, "git reset --hard REVISION"},
+	{GitBranch, "git checkout -b REVISION"},
+	{GitCheckout, "git checkout PATHSPECS..."},
+	{GitRestore, "git checkout -- PATHSPECS..."},
+	{GitRestore, "git checkout REVISION -- PATHSPECS..."},
+	{GitRestore, "git restore PATHSPECS..."},
+	{GitClean, "git clean -fd|-df|-fdx|-dfx|-xdf|-xfd"},
+}
+
+var opaqueForms = []form{
+	{Opaque, "TEXT does nothing"},
+	{Opaque, "TEXT does COMMANDS"},
 }
 
 // actorWords go before edit, sed and bash. A hand's commands follow at once.
@@ -114,4 +136,42 @@ var actorWords = map[checkpoint.Actor]string{
 	checkpoint.BackgroundAgent: "background-agent",
 	checkpoint.Hand:            "hand",
 	checkpoint.OtherSession:    "other-session",
+}
+
+// check makes sure that a step which was built by hand has the choices and the number that its verb needs.
+func (s Step) check() error {
+	var problem error
+	for _, forms := range [][]form{stepForms, commandForms, opaqueForms} {
+		for _, f := range forms {
+			switch {
+			case f.verb != s.Verb:
+			case f.isFilledBy(s):
+				for _, command := range s.Commands {
+					if err := command.check(); err != nil {
+						return err
+					}
+				}
+				return nil
+			default:
+				problem = fmt.Errorf("the step lacks some part of `%s`", f.pattern)
+			}
+		}
+	}
+	return cmp.Or(problem, fmt.Errorf("unknown step %q", s.Verb))
+}
+
+func (f form) isFilledBy(s Step) bool {
+	choices := s.Words
+	for slot := range strings.FieldsSeq(f.pattern) {
+		switch {
+		case slot == "N" && (s.Number < 1 || s.Number > maxNumber):
+			return false
+		case strings.Contains(slot, "|"):
+			if len(choices) == 0 || !slices.Contains(strings.Split(slot, "|"), choices[0]) {
+				return false
+			}
+			choices = choices[1:]
+		}
+	}
+	return true
 }

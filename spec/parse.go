@@ -188,7 +188,7 @@ func parseForms(forms []form, words []word, end int) (Step, *fault) {
 
 var slotNames = map[string]string{
 	"TEXT": "a word or a quoted string", "PATH": "a path", "TO": "a path", "TARGET": "a path", "MODE": "an octal mode such as 644",
-	"N": fmt.Sprintf("a number from 1 to %d", maxNumber), "COUNT": "a number",
+	"N": fmt.Sprintf("a number from 1 to %d", maxNumber), "COUNT": "a number", "REVISION": "a branch or a commit such as HEAD~1",
 	"FILLER": "a number of dots from 1 to 100000",
 }
 
@@ -200,10 +200,16 @@ func (f form) parse(words []word, end int) (Step, *fault) {
 			var bad *fault
 			step.Commands, bad = parseCommands(words, end)
 			return step, bad
-		case "WORDS...", "PATHS...":
+		case "WORDS...", "PATHS...", "PATHSPECS...":
+			if slot == "PATHSPECS..." && len(words) == 0 {
+				return step, &fault{at: end, wanted: []string{"a path"}}
+			}
 			for _, w := range words {
-				if slot == "PATHS..." && !inside(w.text) {
+				switch {
+				case slot == "PATHS..." && !inside(w.text):
 					return step, &fault{at: w.at, problem: outside}
+				case slot == "PATHSPECS..." && w.isOption():
+					return step, &fault{at: w.at, wanted: []string{"a path"}}
 				}
 				step.Words = append(step.Words, w.text)
 			}
@@ -239,7 +245,7 @@ func inside(name string) bool {
 
 func (s *Step) fill(slot string, w word) bool {
 	switch slot {
-	case "TEXT":
+	case "TEXT", "REVISION":
 		s.Text = w.text
 	case "PATH":
 		s.Path = w.text
@@ -267,18 +273,36 @@ func (s *Step) fill(slot string, w word) bool {
 		}
 		return slices.ContainsFunc(choices, w.is)
 	}
-	// An option that no form has must not pass for a file's name.
-	return w.quoted || slot == "TEXT" || !strings.HasPrefix(w.text, "-")
+	return slot == "TEXT" || !w.isOption()
 }
+
+// isOption keeps an option that no form has from passing for a file's name.
+func (w word) isOption() bool { return !w.quoted && strings.HasPrefix(w.text, "-") }
 
 func parseCommands(words []word, end int) (commands []Step, bad *fault) {
 	for {
 		and := slices.IndexFunc(words, func(w word) bool { return w.is("&&") })
+		opaque := len(words) > 0 && words[0].quoted
+		if opaque { // all the rest is what it does
+			and = -1
+			for i, w := range words[1:] {
+				if w.quoted && (words[i].is("&&") || i == 1 && words[i].is("does")) {
+					return nil, &fault{at: w.at, problem: "a line can have only one command in quotes"}
+				}
+			}
+		}
 		these, upTo := words, end
 		if and >= 0 {
 			these, upTo = words[:and], words[and].at
 		}
-		command, bad := parseForms(commandForms, these, upTo)
+		forms := commandForms
+		if opaque {
+			forms = opaqueForms
+		}
+		command, bad := parseForms(forms, these, upTo)
+		if bad != nil && !opaque && len(these) > 0 && bad.at == these[0].at {
+			bad.wanted = append(bad.wanted, `any other command in quotes, as in "npm test" does nothing`)
+		}
 		if commands = append(commands, command); bad != nil || and < 0 {
 			return commands, bad
 		}

@@ -3,7 +3,6 @@ package spec
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/coverage"
-	"github.com/prewind/prewind/internal/frozen"
 	"github.com/prewind/prewind/restore"
 )
 
@@ -23,18 +21,19 @@ type Moment struct {
 	Plan *restore.Plan
 	// Input is what the last menu action left in the input box.
 	Input string
+	// Refusal is set if the gate refused the last shell command.
+	Refusal *Refusal
 
 	started bool
 	options checkpoint.Options
-	texts   frozen.Map[string, string] // by digest
+	texts   texts
+	git     repository
+	gate    gate
 	trail   *trail
 }
 
 // Text returns the bytes of a content that the scenario has written.
-func (m Moment) Text(content checkpoint.Content) string {
-	text, _ := m.texts.Get(content.String())
-	return text
-}
+func (m Moment) Text(content checkpoint.Content) string { return m.texts.of(content) }
 
 // trail is the steps of the model so far, newest first.
 type trail struct {
@@ -49,14 +48,19 @@ func (m Moment) Timeline() coverage.Timeline {
 		steps = append(steps, at.Step)
 	}
 	slices.Reverse(steps)
-	return coverage.Simulate(Project, steps)
+	copies := m.git.copies()
+	for _, saved := range m.gate.saved.All() {
+		copies = append(copies, saved)
+	}
+	return coverage.Simulate(Project, steps, copies...)
 }
 
 // Next plays one step. Its error is a *Failure if the step is an expectation
 // that does not hold; any other means that the step cannot happen now.
 func (m Moment) Next(step Step) (Moment, error) {
-	next, err := m, error(nil)
+	next, err := m, step.check()
 	switch {
+	case err != nil:
 	case step.Verb == Version || step.Verb == SDK || step.Verb == Cap:
 		err = next.setUp(step)
 	case !m.started:
@@ -108,17 +112,19 @@ func (m *Moment) step(event checkpoint.Event) (err error) {
 	return err
 }
 
-func (m *Moment) content(text string) checkpoint.Content {
-	content := checkpoint.Text(text)
-	m.texts = m.texts.With(content.String(), text)
-	return content
+// arrive takes on a state that coverage needs no event for.
+func (m *Moment) arrive(state checkpoint.State) {
+	m.State, m.trail = state, &trail{coverage.Step{After: state}, m.trail}
 }
 
 func (m *Moment) play(step Step) error {
+	if slices.Contains([]Verb{Prompt, Slash, Idle, End, Resume}, step.Verb) {
+		m.saveProject()
+	}
 	prompt := strconv.Itoa(step.Number)
 	switch step.Verb {
 	case File:
-		write := checkpoint.Write{Path: Absolute(step.Path), Content: m.content(step.Content())}
+		write := checkpoint.Write{Path: Absolute(step.Path), Content: m.texts.add(step.Content())}
 		return m.step(checkpoint.Change{By: checkpoint.Hand, Ops: []checkpoint.Op{write}})
 	case Prompt, Slash:
 		return m.step(checkpoint.Send{Text: step.Text, Command: step.Verb == Slash})
@@ -132,17 +138,19 @@ func (m *Moment) play(step Step) error {
 	case Message:
 		return m.step(checkpoint.Interject{Text: step.Text})
 	case Edit, Sed:
-		return m.step(checkpoint.Edit{By: step.By, Path: Absolute(step.Path), Content: m.content(step.Content()), Sed: step.Verb == Sed})
+		return m.edit(step)
 	case Bash, Bang:
-		ops, err := m.ops(step.Commands)
-		if err != nil {
-			return err
-		} else if step.Verb == Bang {
-			return m.step(checkpoint.Bang{Command: step.CommandLine(), Ops: ops})
-		}
-		return m.step(checkpoint.Change{By: step.By, Command: step.CommandLine(), Ops: ops})
+		return m.shell(step)
 	case Commit:
-		return m.step(checkpoint.Commit{Paths: m.filesIn(step.Words)})
+		return m.commit(step.paths())
+	case Gate:
+		m.gate.on = step.Words[0] == "on"
+		return nil
+	case PreviousSession:
+		if m.previousSession() == "" {
+			return errors.New("the menu has no previous session: only a running terminal has one, after `clear`")
+		}
+		return m.step(checkpoint.Resume{Session: m.previousSession()})
 	case Resume:
 		return m.step(checkpoint.Resume{Session: strings.TrimPrefix(prompt, "0")})
 	case Set, KeepDays:
@@ -160,7 +168,7 @@ func (m *Moment) play(step Step) error {
 		return err
 	case Rewind:
 		err := m.rewind(prompt, step.Action())
-		m.trail = &trail{coverage.Step{After: m.State}, m.trail}
+		m.arrive(m.State)
 		return err
 	default:
 		if event, ok := plainEvents[step.Verb]; ok {
@@ -168,6 +176,28 @@ func (m *Moment) play(step Step) error {
 		}
 		return fmt.Errorf("unknown step %q", step.Verb)
 	}
+}
+
+// edit plays an Edit step, or a Sed step, which is a command to the gate.
+func (m *Moment) edit(step Step) error {
+	if step.Verb == Sed {
+		if err := m.guard(step.By, []Step{{Verb: Overwrite, Path: step.Path}}); err != nil {
+			return err
+		}
+		if m.Refusal != nil {
+			return m.refuse(step.By)
+		}
+	}
+	m.save(Absolute(step.Path))
+	return m.step(checkpoint.Edit{By: step.By, Path: Absolute(step.Path), Content: m.texts.add(step.Content()), Sed: step.Verb == Sed})
+}
+
+// previousSession is the one that the menu offers to resume, or empty.
+func (m Moment) previousSession() string {
+	if m.State.Headless() {
+		return ""
+	}
+	return m.State.Cleared()
 }
 
 var plainEvents = map[Verb]checkpoint.Event{
@@ -241,67 +271,13 @@ func configure(step Step) (event checkpoint.Configure) {
 	return event
 }
 
-// filesIn lists the files at or under some paths, or else in the whole project.
-func (m *Moment) filesIn(names []string) (files []string) {
-	if len(names) == 0 {
-		names = []string{"."}
+// commit gives git some paths, or else the whole project.
+func (m *Moment) commit(paths []string) error {
+	if len(paths) == 0 {
+		paths = []string{Project}
 	}
-	for real, node := range m.State.Disk().All() {
-		if node.Kind != checkpoint.Folder && slices.ContainsFunc(names, func(name string) bool {
-			return real == Absolute(name) || strings.HasPrefix(real, Absolute(name)+"/")
-		}) {
-			files = append(files, real)
-		}
-	}
-	return files
+	m.git = m.git.commit(m.worktree(), paths)
+	next, err := m.State.Step(checkpoint.Commit{Paths: m.git.head().added})
+	m.arrive(next)
+	return err
 }
-
-// ops translates shell commands. It tries each out, since what `>>` writes and
-// where `mv` puts a file depend on the commands before.
-func (m *Moment) ops(commands []Step) (ops []checkpoint.Op, err error) {
-	disk := m.State.Disk()
-	for _, c := range commands {
-		from, to := Absolute(c.Path), Absolute(c.To)
-		if place, _ := disk.Stat(to); place.Node.Kind == checkpoint.Folder && c.To != "" && c.Verb != Symlink {
-			to = path.Join(to, path.Base(from))
-		}
-		var op checkpoint.Op
-		switch c.Verb {
-		case Overwrite:
-			op = checkpoint.Write{Path: from, Content: m.content(c.Content())}
-		case Append:
-			place, _ := disk.Stat(from) // Write reports what is wrong with the path
-			text := m.Text(place.Node.Content) + c.Content()
-			if len(text) > maxFile {
-				return nil, fmt.Errorf("%s grows past the limit of %d KiB", c.Path, maxFile>>10)
-			}
-			op = checkpoint.Write{Path: from, Content: m.content(text)}
-		case Remove:
-			op = checkpoint.Remove{Path: from}
-		case Move:
-			op = checkpoint.Move{From: from, To: to}
-		case Copy, CopyTimes:
-			op = checkpoint.Copy{From: from, To: to, Preserve: c.Verb == CopyTimes}
-		case HardLink:
-			op = checkpoint.Link{Target: from, Path: to}
-		case Symlink:
-			op = checkpoint.Link{Target: c.Path, Path: to, Symbolic: true}
-		case Chmod:
-			op = checkpoint.Chmod{Path: from, Mode: c.Mode}
-		case Touch:
-			op = checkpoint.Touch{Path: from}
-		case Mkdir:
-			op = checkpoint.Mkdir{Path: from}
-		default:
-			return nil, fmt.Errorf("unknown command %q", c.Verb)
-		}
-		if disk, err = disk.Do(op, m.State.Now()); err != nil {
-			return nil, fmt.Errorf("%s: %w", c, err)
-		}
-		ops = append(ops, op)
-	}
-	return ops, nil
-}
-
-// maxFile bounds what appending can build, since every version is kept.
-const maxFile = 64 << 10

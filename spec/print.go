@@ -38,6 +38,10 @@ func (s Step) String() string {
 	choices := s.Words
 	for slot := range strings.FieldsSeq(s.pattern()) {
 		switch {
+		case slot == "TEXT" && s.Verb == Opaque:
+			words = append(words, strconv.Quote(s.Text))
+		case slot == "REVISION":
+			words = append(words, quoteRevision(s.Text))
 		case slot == "TEXT":
 			words = append(words, quote(s.Text))
 		case slot == "PATH" || slot == "TARGET":
@@ -74,19 +78,33 @@ func (s Step) CommandLine() string {
 	return strings.Join(commands, " && ")
 }
 
+// pattern is the first form of the step's verb that has a slot for every field that is set, or else the verb.
 func (s Step) pattern() string {
-	for _, forms := range [][]form{stepForms, commandForms} {
+	for _, forms := range [][]form{stepForms, commandForms, opaqueForms} {
 		for _, f := range forms {
-			has := func(slot string) bool { return strings.Contains(f.pattern, slot) }
-			if s.NoNewline != f.dropsNewline() || s.Filler > 0 && !has("FILLER") {
-				continue
-			}
-			if f.verb == s.Verb && (s.Text == "" || has("TEXT")) && (s.Number == 0 || has("N")) && (len(s.Words) == 0 || has("|") || has("...")) {
+			if f.verb == s.Verb && s.NoNewline == f.dropsNewline() && s.fits(strings.Fields(f.pattern)) {
 				return f.pattern
 			}
 		}
 	}
 	return string(s.Verb)
+}
+
+func (s Step) fits(slots []string) bool {
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(slots, func(slot string) bool { return slices.Contains(names, slot) })
+	}
+	takesWords := slices.ContainsFunc(slots, func(slot string) bool { return strings.Contains(slot, "|") || strings.HasSuffix(slot, "...") })
+	return (s.Text == "" || has("TEXT", "REVISION")) && (s.Number == 0 || has("N", "COUNT")) &&
+		(s.Filler == 0 || has("FILLER")) && (len(s.Words) == 0 || takesWords) && (len(s.Commands) == 0 || has("COMMANDS"))
+}
+
+// quoteRevision leaves a name such as HEAD~1 as people write it.
+func quoteRevision(text string) string {
+	if bare := strings.NewReplacer("~", "", "^", "").Replace(text); quote(bare) == bare {
+		return text
+	}
+	return strconv.Quote(text)
 }
 
 func quote(text string) string {

@@ -29,8 +29,8 @@ type Step struct {
 	Text     string
 	Number   int // a prompt's, as the menu counts them; or a count
 	Mode     fs.FileMode
-	Words    []string // the choices made, such as a menu action
-	Commands []Step   // of Bash and Bang, which stop at the first that fails
+	Words    []string // the choices made, such as a menu action or the options of rm
+	Commands []Step   // of Bash, Bang and Opaque, which stop at the first that fails
 
 	// These shape the Content of a file.
 	Filler    int  // how many dots come before Text
@@ -49,31 +49,33 @@ const (
 
 // Verbs of things that happen.
 const (
-	File       Verb = "file"
-	Prompt     Verb = "prompt"
-	Idle       Verb = "idle"
-	Slash      Verb = "slash"
-	Message    Verb = "message"
-	Edit       Verb = "edit"
-	Sed        Verb = "sed"
-	Bash       Verb = "bash"
-	Bang       Verb = "!"
-	End        Verb = "end"
-	Commit     Verb = "commit"
-	Compact    Verb = "compact"
-	Exit       Verb = "exit"
-	Resume     Verb = "resume"
-	Fork       Verb = "fork"
-	Clear      Verb = "clear"
-	Set        Verb = "set"
-	KeepDays   Verb = "keep-days"
-	Permission Verb = "permission"
-	Wait       Verb = "wait"
-	Sweep      Verb = "sweep"
-	LoseBackup Verb = "lose-backup"
-	LinkBackup Verb = "link-backup"
-	Rewind     Verb = "rewind"
-	Predict    Verb = "predict"
+	File            Verb = "file"
+	Prompt          Verb = "prompt"
+	Idle            Verb = "idle"
+	Slash           Verb = "slash"
+	Message         Verb = "message"
+	Edit            Verb = "edit"
+	Sed             Verb = "sed"
+	Bash            Verb = "bash"
+	Bang            Verb = "!"
+	End             Verb = "end"
+	Commit          Verb = "commit"
+	Compact         Verb = "compact"
+	Exit            Verb = "exit"
+	Resume          Verb = "resume"
+	Fork            Verb = "fork"
+	Clear           Verb = "clear"
+	Set             Verb = "set"
+	KeepDays        Verb = "keep-days"
+	Permission      Verb = "permission"
+	Wait            Verb = "wait"
+	Sweep           Verb = "sweep"
+	LoseBackup      Verb = "lose-backup"
+	LinkBackup      Verb = "link-backup"
+	Rewind          Verb = "rewind"
+	Predict         Verb = "predict"
+	Gate            Verb = "gate"
+	PreviousSession Verb = "rewind previous-session"
 )
 
 // Verbs of shell commands.
@@ -89,6 +91,14 @@ const (
 	Chmod     Verb = "chmod"
 	Touch     Verb = "touch"
 	Mkdir     Verb = "mkdir"
+
+	GitReset    Verb = "git reset"
+	GitCheckout Verb = "git checkout"
+	GitRestore  Verb = "git restore"
+	GitBranch   Verb = "git checkout -b"
+	GitClean    Verb = "git clean"
+	// Opaque is any other program: Text is its command line, and Commands are what it does.
+	Opaque Verb = "does"
 )
 
 // Verbs of expectations.
@@ -108,6 +118,11 @@ const (
 	ExpectActions    Verb = "expect actions"
 	ExpectBackups    Verb = "expect backups"
 	ExpectCoverage   Verb = "expect coverage"
+	ExpectRefused    Verb = "expect refused"
+	ExpectAllowed    Verb = "expect allowed"
+	ExpectSkipped    Verb = "expect reply skipped-links"
+	ExpectError      Verb = "expect reply error"
+	ExpectPrevious   Verb = "expect previous-session"
 )
 
 // Expectation reports whether the step only checks what came before it.

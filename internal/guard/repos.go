@@ -9,6 +9,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/ignore"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/shell"
@@ -52,7 +53,7 @@ func removedRepos(ctx context.Context, c shell.Change) (found []string) {
 			return []string{inside}
 		}
 	}
-	if !host.IsFolder(root) || scan.IsCache(root) || !c.Tree && !pattern.Covers(root+"/.git/HEAD", false) {
+	if !host.IsFolder(root) || ignore.IsCache(root) || !c.Tree && !pattern.Covers(root+"/.git/HEAD", false) {
 		return nil
 	}
 	own, _ := git.Containing(root) // which git's own removals spare
@@ -64,7 +65,7 @@ func removedRepos(ctx context.Context, c shell.Change) (found []string) {
 			found = append(found, name)
 			mutex.Unlock()
 		}
-		return entry.Name() != ".git" && !scan.IsCache(name)
+		return entry.Name() != ".git" && !ignore.IsCache(name)
 	})
 	return found
 }

@@ -38,6 +38,8 @@ type Recording struct {
 		Env      map[string]string `json:"env"`
 		Settings struct {
 			Checkpointing *bool `json:"fileCheckpointingEnabled"`
+			// Hooks is set in a recording whose hook refuses every Bash command.
+			Hooks *struct{} `json:"hooks"`
 		} `json:"settings"`
 	} `json:"scenario"`
 	Start       Tree              `json:"start"`
@@ -77,7 +79,9 @@ type Event struct {
 	Actions []string `json:"actions"`
 	Action  string   `json:"action"`
 	Warning string   `json:"warning"`
-	Backups map[string]struct {
+	// Previous is set if the menu's entry for the previous session was chosen.
+	Previous bool `json:"previous"`
+	Backups  map[string]struct {
 		Was *Node `json:"was"`
 		Now *Node `json:"now"`
 	} `json:"backups"`

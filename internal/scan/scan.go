@@ -181,3 +181,6 @@ func (t Tree) skippedWithin(root, name string) bool {
 	}
 	return false
 }
+
+// StagingPrefix starts the name of a folder in which a restore prepares files.
+const StagingPrefix = ".prewind-staging-"

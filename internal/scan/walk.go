@@ -201,11 +201,11 @@ func (w *walk) kindByName(v visit) Kind {
 	switch {
 	case v.class == Tracked || v.wanted || inGitFolder(v.path) || v.path == w.Project:
 		return ""
-	case v.IsFolder() && (IsCache(v.path) || host.Exists(v.path+"/CACHEDIR.TAG")):
+	case v.IsFolder() && (ignore.IsCache(v.path) || host.Exists(v.path+"/CACHEDIR.TAG")):
 		return Cache
 	case v.spare:
 		return ""
-	case v.class == Ignored && LooksLikeOutput(v.path, v.IsFolder()), v.root && v.class == Ignored && w.underOutput(v):
+	case v.class == Ignored && ignore.LooksLikeOutput(v.path, v.IsFolder()), v.root && v.class == Ignored && w.underOutput(v):
 		return Output
 	}
 	return ""
@@ -214,7 +214,7 @@ func (w *walk) kindByName(v visit) Kind {
 // underOutput reports whether a path, or a folder between it and its project, is named as output.
 func (w *walk) underOutput(v visit) bool {
 	for name := v.path; name != "/" && name != w.Project && !git.IsTop(name); name = path.Dir(name) {
-		if LooksLikeOutput(name, name != v.path || v.IsFolder()) {
+		if ignore.LooksLikeOutput(name, name != v.path || v.IsFolder()) {
 			return true
 		}
 	}

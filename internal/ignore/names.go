@@ -1,4 +1,4 @@
-package scan
+package ignore
 
 import (
 	"path"
@@ -23,9 +23,6 @@ var (
 		".log", ".pyc", ".o", ".obj", ".a", ".so", ".dylib", ".dll", ".exe", ".class", ".tsbuildinfo", ".DS_Store",
 	}
 )
-
-// StagingPrefix starts the name of a folder in which a restore prepares files.
-const StagingPrefix = ".prewind-staging-"
 
 // IsCache reports whether a folder's name shows it to be made by tools.
 func IsCache(folder string) bool { return slices.Contains(cacheFolders, path.Base(folder)) }

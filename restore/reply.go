@@ -1,0 +1,20 @@
+package restore
+
+// Reply is the SDK's answer to a request to rewind the files.
+type Reply struct {
+	// Error is empty if the SDK reports success, as it does even when some files failed.
+	Error string `json:"error,omitempty"`
+	// SkippedLinks counts every path that was skipped, links or not. An error comes with no count.
+	SkippedLinks int `json:"skippedLinks"`
+}
+
+// Reply is what the SDK would answer.
+func (p Plan) Reply() Reply {
+	switch {
+	case p.Rule == SwitchedOff:
+		return Reply{Error: "File rewinding is not enabled."}
+	case p.Status != OK:
+		return Reply{Error: p.Message()}
+	}
+	return Reply{SkippedLinks: p.Count(Skip)}
+}
