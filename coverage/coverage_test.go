@@ -46,22 +46,59 @@ func files(disk checkpoint.Disk) map[string]checkpoint.Node {
 	return found
 }
 
+// asSent is the files as each prompt of the last session found them.
+func asSent(played []spec.Played) []map[string]checkpoint.Node {
+	bySession, last := map[string][]map[string]checkpoint.Node{}, "1"
+	for _, p := range played {
+		session := p.After.State.Session()
+		if p.Step.Verb == spec.Fork {
+			bySession[session] = slices.Clone(bySession[last])
+		}
+		for len(p.After.State.Prompts()) > len(bySession[session]) {
+			bySession[session] = append(bySession[session], files(p.After.State.Disk()))
+		}
+		last = session
+	}
+	return bySession[last]
+}
+
+func TestVerdictsAcrossSessionsAndStores(t *testing.T) {
+	const two = "file a start\nfile b mine\nprompt\nedit a one\n"
+	for _, c := range []struct{ steps, path, want string }{
+		{two + "clear\nprompt\nbash rm b\nresume session 1", "b", "nothing: outside Claude Code, after prompt 1"},
+		{two + "bash rm b\nclear\nprompt\nresume session 1", "b", "nothing: by Bash `rm b`, in prompt 1"},
+		{two + "bash rm b\nfork\nprompt", "b", "nothing: by Bash `rm b`, in prompt 1"},
+		{two + "fork\nprompt\nprompt\nbash rm b\nresume session 1", "b", "nothing: outside Claude Code, after prompt 1"},
+		{two + "fork\nprompt\nresume session 1\nprompt\nprompt\nbash rm b\nresume session 2", "b", "nothing: outside Claude Code, after prompt 2"},
+		{two + "clear\nprompt\nbash rm a", "a", "history: by Bash `rm a`, in prompt 2"},
+		{two + "wait 31 days\nclear\nsweep\nprompt\nbash rm a", "a", "nothing: by Bash `rm a`, in prompt 2"},
+		{two + "rewind 1 code\nclear\n! rm a", "a", "history: by your Bash `rm a`, in prompt 2"},
+		{"commit\nfile a x\ncommit\nprompt\nbash git reset --hard HEAD~1", "a", "history: by Bash `git reset --hard HEAD~1`, in prompt 1"},
+		{"gate on\nfile a x\nprompt\nbash \"make\" does rm a", "a", "floor: by Bash `make`, in prompt 1"},
+		{"gate on\nfile .venv/a x\nprompt\nbash rm -rf .venv", ".venv/a", "nothing: by Bash `rm -rf .venv`, in prompt 1"},
+	} {
+		result := spec.Check("", c.steps)[0]
+		require.Nil(t, result.Error)
+		report, err := result.Played[len(result.Played)-1].After.Timeline().Report("1")
+		require.NoError(t, err)
+		at := slices.IndexFunc(report.Verdicts, func(v coverage.Verdict) bool { return v.Path == spec.Absolute(c.path) })
+		require.GreaterOrEqual(t, at, 0, c.steps)
+		assert.Equal(t, c.want, fmt.Sprint(report.Verdicts[at].By, ": ", report.Verdicts[at].Cause), c.steps)
+	}
+}
+
 // TestVerdictsOfSimulatedSessions checks each verdict against the disk as it
 // really was: above all, that "rewind" means exactly that applying the plan
 // gives the earlier content.
 func TestVerdictsOfSimulatedSessions(t *testing.T) {
-	sessions, reached := spectest.Sessions(spectest.Profile{Terminal: true, SmallCap: true, Without: []spec.Verb{spec.Clear}}), map[coverage.Means]bool{}
+	sessions, reached := spectest.Sessions(spectest.Profile{Terminal: true, SmallCap: true}), map[coverage.Means]bool{}
 	for seed := range 400 {
 		scenario := sessions.Example(seed)
-		played, err := spec.Run(scenario)
-		require.NoError(t, err)
-		var sent []map[string]checkpoint.Node
-		for _, p := range played {
-			if len(p.After.State.Prompts()) > len(sent) {
-				sent = append(sent, files(p.After.State.Disk()))
-			}
+		if seed%2 == 0 {
+			scenario.Steps = append(scenario.Steps, spec.Step{Verb: spec.Resume, Number: 1})
 		}
-		end := played[len(played)-1].After
+		played, _ := spec.Run(scenario) // a sweep may have taken the first session
+		end, sent := played[len(played)-1].After, asSent(played)
 		timeline, now := end.Timeline(), files(end.State.Disk())
 		for i, then := range sent {
 			report, err := timeline.Report(fmt.Sprint(i + 1))

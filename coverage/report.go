@@ -80,7 +80,7 @@ func (r Report) Summary() string {
 	case 0:
 		return "no changed file was found"
 	case 1:
-		return "1 file changed. What brings it back: " + strings.TrimSuffix(counts[0], " 1")
+		return "1 file changed. What brings it back: " + strings.TrimSuffix(strings.Join(counts, ""), " 1")
 	}
 	return fmt.Sprintf("%d files changed. What brings them back: %s", len(r.Verdicts), strings.Join(counts, ", "))
 }

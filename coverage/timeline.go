@@ -42,6 +42,9 @@ type keeper struct {
 // New makes the timeline of a real session, which has some id in a history. owns says which
 // paths are its project's. Others count only if the session changed them.
 func New(state checkpoint.State, session string, h *history.History, owns func(path string) bool) Timeline {
+	if h == nil || owns == nil {
+		return Timeline{}
+	}
 	return Timeline{state, &recorded{History: h, session: session, owns: owns}}
 }
 

@@ -38,17 +38,21 @@ func (m *Moment) guard(by checkpoint.Actor, commands []Step) (err error) {
 	if m.Refusal, err = w.refusal(commands); err != nil || m.Refusal != nil {
 		return err
 	}
-	for _, c := range commands {
-		if c.Path == "" {
-			m.saveProject()
-		}
-		for _, name := range []string{c.Path, c.To} {
-			if name != "" {
-				m.save(Absolute(name))
-			}
-		}
+	for _, top := range reach(commands) {
+		m.save(top)
 	}
 	return nil
+}
+
+// reach lists the paths that some commands name. Git and opaque commands name the whole project.
+func reach(commands []Step) (tops []string) {
+	for _, c := range commands {
+		tops = append(tops, Absolute(c.Path))
+		if c.To != "" {
+			tops = append(tops, Absolute(c.To))
+		}
+	}
+	return tops
 }
 
 // refuse checks that an actor could have run a command now. One that is refused leaves no mark on the turn.
@@ -80,9 +84,11 @@ func (m *Moment) save(top string) {
 // of its own, runs the commands that the gate can see into, and looks for those contents.
 func (w worktree) refusal(commands []Step) (*Refusal, error) {
 	marks, before, ignored := map[string]string{}, w, w.ignored()
+	tops := append(reach(commands), Project)
 	for name, node := range before.disk.Under(Project) {
 		isWork := node.Kind == checkpoint.File && node.Content.Size() > 0 && !before.isCommitted(name)
-		if isWork && !before.inCache(name, Project) && !before.isOutput(name, ignored) && w.at(name).Holds(node) {
+		found := slices.ContainsFunc(tops, func(top string) bool { return pathname.Within(top, name) && !before.inCache(name, top) })
+		if isWork && found && !before.isOutput(name, ignored) && w.at(name).Holds(node) {
 			// To git the mark is a comment, so that a .gitignore keeps its meaning.
 			node.Content = w.texts.add(w.texts.of(node.Content) + "\n#\x00" + name + "\n")
 			marks[node.Content.String()] = name
@@ -135,7 +141,7 @@ func (w worktree) checkOpaque(command string, marks map[string]string) error {
 // isCommitted reports whether git has what a path holds, at that path.
 func (w worktree) isCommitted(name string) bool {
 	staged, _ := w.git.index.Get(name)
-	return sameToGit(staged, w.at(name))
+	return staged.Holds(w.at(name))
 }
 
 // inCache reports whether an untracked file is in a cache folder, at or below some path.

@@ -91,8 +91,8 @@ func (p *pair) plain() string {
 	}
 	write := fmt.Sprintf("%secho v%d > %s", folder, p.random.IntN(1000), to)
 	return p.pick(write, write, write, folder+"echo more >> "+to, folder+"touch "+to, "rm -rf "+from, "rm -rf "+path.Base(from),
-		folder+"mv "+from+" "+to, folder+"cp "+from+" "+to, "chmod 755 "+from, "ln -s a link",
-		"echo "+p.pick(".env", "/.env", "dist/", `"*.log"`, "node_modules", `"!.env"`, "d")+" >> .gitignore", `echo "!.env" > d/.gitignore`)
+		folder+"mv "+from+" "+to, folder+"cp "+from+" "+to, "chmod 755 "+from, "rm -f link && ln -s a link",
+		"echo "+p.pick(".env", "/.env", "dist/", `"*.log"`, "node_modules", `"!.env"`, "d")+" >> .gitignore", `mkdir -p d && echo "!.env" > d/.gitignore`)
 }
 
 func (p *pair) next(moment spec.Moment, line string) (spec.Moment, error) {
@@ -130,9 +130,6 @@ func (p *pair) command(line string) {
 			require.Error(p, p.shell(line), "%sbash %s\nfails only in the model: %v", p.log, line, err)
 		}
 		return
-	}
-	if strings.Contains(line, "link") && p.shell("test -L link") == nil || strings.Contains(line, "d/.gitignore") && p.shell("test -d d") != nil {
-		return // the model replaces a link and makes a folder, where the shell does not
 	}
 	p.checkGate(line)
 	p.play("bash " + line)

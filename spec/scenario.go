@@ -130,7 +130,7 @@ func (s Step) Expectation() bool { return strings.HasPrefix(string(s.Verb), "exp
 
 // Content is the bytes that the step's text stands for: the text as a line.
 func (s Step) Content() string {
-	content := strings.Repeat(".", s.Filler) + s.Text
+	content := strings.Repeat(".", min(max(s.Filler, 0), maxNumber)) + s.Text
 	if s.NoNewline || s.Text == "" || strings.HasSuffix(s.Text, "\n") {
 		return content
 	}
