@@ -8,10 +8,10 @@ type Reply struct {
 	SkippedLinks int `json:"skippedLinks"`
 }
 
-// Reply is what the SDK would answer.
+// Reply is what the SDK would answer. It does not read the terminal's setting for checkpoints.
 func (p Plan) Reply() Reply {
 	switch {
-	case p.Rule == SwitchedOff:
+	case p.Rule == SwitchedOff && p.state.Headless():
 		return Reply{Error: "File rewinding is not enabled."}
 	case p.Status != OK:
 		return Reply{Error: p.Message()}

@@ -61,7 +61,7 @@ func (m Moment) compare(step Step) (want, got string, err error) {
 		}
 		return step.Text, restore.Menu(m.State)[found.Number-1].Label(), nil
 	case ExpectPrevious:
-		return cmp.Or(strings.TrimPrefix(prompt, "0"), "none"), cmp.Or(m.previousSession(), "none"), nil
+		return cmp.Or(strings.TrimPrefix(prompt, "0"), "none"), cmp.Or(m.PreviousSession(), "none"), nil
 	case ExpectAllowed:
 		return allowed, m.Refusal.describe(), nil
 	case ExpectRefused:

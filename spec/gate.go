@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/coverage"
@@ -19,6 +20,18 @@ type Refusal struct {
 	Files []string
 	// Commits is set if it would leave commits on no branch.
 	Commits bool
+}
+
+// String names what would have been lost.
+func (r Refusal) String() string {
+	var lost []string
+	for _, name := range r.Files {
+		lost = append(lost, Relative(name))
+	}
+	if r.Commits {
+		lost = append(lost, "commits that no other branch has")
+	}
+	return strings.Join(lost, ", ")
 }
 
 // gate is prewind's hook. The zero value is one that is not installed.

@@ -147,10 +147,10 @@ func (m *Moment) play(step Step) error {
 		m.gate.on = step.Words[0] == "on"
 		return nil
 	case PreviousSession:
-		if m.previousSession() == "" {
+		if m.PreviousSession() == "" {
 			return errors.New("the menu has no previous session: only a running terminal has one, after `clear`")
 		}
-		return m.step(checkpoint.Resume{Session: m.previousSession()})
+		return m.step(checkpoint.Resume{Session: m.PreviousSession()})
 	case Resume:
 		return m.step(checkpoint.Resume{Session: strings.TrimPrefix(prompt, "0")})
 	case Set, KeepDays:
@@ -192,8 +192,8 @@ func (m *Moment) edit(step Step) error {
 	return m.step(checkpoint.Edit{By: step.By, Path: Absolute(step.Path), Content: m.texts.add(step.Content()), Sed: step.Verb == Sed})
 }
 
-// previousSession is the one that the menu offers to resume, or empty.
-func (m Moment) previousSession() string {
+// PreviousSession is the one that the menu offers to resume, or empty.
+func (m Moment) PreviousSession() string {
 	if m.State.Headless() {
 		return ""
 	}

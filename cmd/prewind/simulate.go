@@ -155,6 +155,9 @@ func (a *app) printPlayed(result spec.Result) {
 				a.out.Line(term.Bold, "Timeline")
 			}
 			a.printStep(p.Step)
+			if refusal := p.After.Refusal; refusal != nil && refusal != before.Refusal {
+				a.out.Line(term.Warn, "      The gate refuses it. It would destroy %s.", refusal)
+			}
 			heading = false
 		}
 		before = p.After
@@ -181,6 +184,9 @@ func (a *app) printSimulatedMenu(moment spec.Moment) {
 		rows = slices.Delete(rows, most/2, len(rows)-most/2)
 	} else {
 		a.out.Line(term.Bold, "The /rewind menu")
+	}
+	if previous := moment.PreviousSession(); previous != "" {
+		a.out.Line(term.Plain, "  /resume %s (previous session)", previous)
 	}
 	a.printMenu(rows)
 }
