@@ -66,8 +66,10 @@ func (o Outcome) Check(t testing.TB, state checkpoint.State, plan restore.Plan, 
 // Check compares a plan with Claude Code's reply.
 func (r Reply) Check(t testing.TB, plan restore.Plan) {
 	t.Helper()
-	// Some versions put words of their own before an error.
-	assert.True(t, strings.HasSuffix(r.Error, plan.Reply().Error), "the error is %q, and not %q", r.Error, plan.Reply().Error)
+	if plan.Rule != restore.EveryPrompt { // else the plan does not know why there is no checkpoint
+		// Some versions put words of their own before an error.
+		assert.True(t, strings.HasSuffix(r.Error, plan.Reply().Error), "the error is %q, and not %q", r.Error, plan.Reply().Error)
+	}
 	assert.Equal(t, r.Skipped, plan.Reply().SkippedLinks, "skipped")
 	if r.Error == "" {
 		assert.Equal(t, restore.OK, plan.Status)
