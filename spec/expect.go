@@ -43,13 +43,13 @@ func (m Moment) compare(step Step) (want, got string, err error) {
 		return absent, m.describe(place.Node), nil
 	case ExpectMode:
 		return fmt.Sprintf("%o", step.Mode), fmt.Sprintf("%o", place.Node.Mode), nil
-	case ExpectInput:
+	case expectInput:
 		return step.Text, m.Input, nil
-	case ExpectPermission:
+	case expectPermission:
 		return step.Text, m.State.PermissionMode(), nil
-	case ExpectBackups:
+	case expectBackups:
 		return prompt, strconv.Itoa(m.State.Backups()), nil
-	case ExpectMenu:
+	case expectMenu:
 		return words, joined(m.State.Conversation(), func(p checkpoint.Prompt) string { return p.ID }), nil
 	case ExpectActions:
 		actions, err := restore.Actions(m.State, prompt)
@@ -60,11 +60,11 @@ func (m Moment) compare(step Step) (want, got string, err error) {
 			return "", "", err
 		}
 		return step.Text, restore.Menu(m.State)[found.Number-1].Label(), nil
-	case ExpectPrevious:
+	case expectPrevious:
 		return cmp.Or(strings.TrimPrefix(prompt, "0"), "none"), cmp.Or(m.PreviousSession(), "none"), nil
-	case ExpectAllowed:
+	case expectAllowed:
 		return allowed, m.Refusal.describe(), nil
-	case ExpectRefused:
+	case expectRefused:
 		if len(step.Words) == 0 && m.Refusal != nil {
 			return "", "", nil
 		}
@@ -81,7 +81,7 @@ func (m Moment) compare(step Step) (want, got string, err error) {
 		if m.Plan == nil {
 			return "", "", errors.New("nothing has been predicted or restored yet: put `predict N` before this")
 		}
-		if (step.Verb == ExpectSkipped || step.Verb == ExpectError) && !m.State.Headless() {
+		if (step.Verb == expectSkipped || step.Verb == expectError) && !m.State.Headless() {
 			return "", "", errors.New("only the SDK has a reply: put `sdk` at the top, or use `expect message`")
 		}
 		want, got = comparePlan(step, *m.Plan)
@@ -101,13 +101,13 @@ func comparePlan(step Step, plan restore.Plan) (want, got string) {
 	switch step.Verb {
 	case ExpectStatus:
 		return cite(string(plan.Status), plan.Rule)
-	case ExpectMessage:
+	case expectMessage:
 		return step.Text, plan.Message()
-	case ExpectSkipped:
+	case expectSkipped:
 		return describeReply(restore.Reply{SkippedLinks: step.Number}), describeReply(plan.Reply())
-	case ExpectError:
+	case expectError:
 		return "error: " + step.Text, describeReply(plan.Reply())
-	case ExpectDestroys:
+	case expectDestroys:
 		var destroyed []string
 		for _, file := range plan.Files {
 			if file.Destroys {
@@ -115,7 +115,7 @@ func comparePlan(step Step, plan restore.Plan) (want, got string) {
 			}
 		}
 		return listed(step.paths()), listed(destroyed)
-	case ExpectUntouched:
+	case expectUntouched:
 		want = "untouched"
 	default:
 	}

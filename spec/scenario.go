@@ -103,26 +103,30 @@ const (
 
 // Verbs of expectations.
 const (
-	ExpectFile       Verb = "expect file"
-	ExpectAbsent     Verb = "expect absent"
-	ExpectMode       Verb = "expect mode"
-	ExpectStatus     Verb = "expect status"
-	ExpectPlan       Verb = "expect plan"
-	ExpectUntouched  Verb = "expect untouched"
-	ExpectDestroys   Verb = "expect destroys"
-	ExpectMessage    Verb = "expect message"
-	ExpectInput      Verb = "expect input"
-	ExpectPermission Verb = "expect permission"
-	ExpectMenu       Verb = "expect menu"
-	ExpectRow        Verb = "expect row"
-	ExpectActions    Verb = "expect actions"
-	ExpectBackups    Verb = "expect backups"
-	ExpectCoverage   Verb = "expect coverage"
-	ExpectRefused    Verb = "expect refused"
-	ExpectAllowed    Verb = "expect allowed"
-	ExpectSkipped    Verb = "expect reply skipped-links"
-	ExpectError      Verb = "expect reply error"
-	ExpectPrevious   Verb = "expect previous-session"
+	ExpectFile     Verb = "expect file"
+	ExpectAbsent   Verb = "expect absent"
+	ExpectMode     Verb = "expect mode"
+	ExpectStatus   Verb = "expect status"
+	ExpectRow      Verb = "expect row"
+	ExpectActions  Verb = "expect actions"
+	ExpectCoverage Verb = "expect coverage"
+)
+
+// Verbs of the expectations that only the model checks.
+const (
+	expectPlan       Verb = "expect plan"
+	expectUntouched  Verb = "expect untouched"
+	expectDestroys   Verb = "expect destroys"
+	expectMessage    Verb = "expect message"
+	expectInput      Verb = "expect input"
+	expectPermission Verb = "expect permission"
+	expectMenu       Verb = "expect menu"
+	expectBackups    Verb = "expect backups"
+	expectRefused    Verb = "expect refused"
+	expectAllowed    Verb = "expect allowed"
+	expectSkipped    Verb = "expect reply skipped-links"
+	expectError      Verb = "expect reply error"
+	expectPrevious   Verb = "expect previous-session"
 )
 
 // Expectation reports whether the step only checks what came before it.

@@ -1,6 +1,7 @@
 package conform
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,6 +72,10 @@ func Script(step spec.Step) string {
 			line = "rm -f " + to + " && ln -s -- " + shellword.Quote(c.Path) + " " + to
 		case spec.Chmod:
 			line = fmt.Sprintf("chmod %o %s", c.Mode, from)
+		case spec.Opaque:
+			line = cmp.Or(Script(c), "true")
+		case spec.GitReset, spec.GitCheckout, spec.GitRestore, spec.GitBranch, spec.GitClean:
+			line = "echo 'a workspace has no git repository' >&2 && false"
 		default:
 			line = strings.TrimSpace(programs[c.Verb] + " " + from + " " + to)
 		}
