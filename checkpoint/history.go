@@ -65,8 +65,14 @@ func (c Checkpoint) tracks(name string) bool {
 	return slices.ContainsFunc(c.entries, func(e *Entry) bool { return e.Path == name })
 }
 
-func (c Checkpoint) hasFirstBackup(name string) bool {
-	return slices.ContainsFunc(c.entries, func(e *Entry) bool { return e.Path == name && e.Version == 1 })
+// firstBackup is a path's earliest entry of version 1, or nil.
+func firstBackup(checkpoints []Checkpoint, name string) *Entry {
+	for _, c := range checkpoints {
+		if at := slices.IndexFunc(c.entries, func(e *Entry) bool { return e.Path == name && e.Version == 1 }); at >= 0 {
+			return c.entries[at]
+		}
+	}
+	return nil
 }
 
 // Checkpoints are those that the process can restore, oldest first. After an
@@ -108,7 +114,7 @@ func (s State) BackedUp() func(Content) bool {
 
 // Targets says what a restore at a prompt aims for, in tracking order: the
 // checkpoint's own entries, and the first backups of paths tracked since. For
-// a path that it lacks although it comes after the first backup, the next backup stands in. It
+// a path that it lacks although it comes after the first backup, another entry stands in. It
 // returns false when the process has no checkpoint for the prompt.
 func (s State) Targets(prompt string) ([]Entry, bool) {
 	prompt = s.idOf(prompt)
@@ -122,16 +128,20 @@ func (s State) Targets(prompt string) ([]Entry, bool) {
 	for _, entry := range kept[at].entries {
 		found[entry.Path] = entry
 	}
-	trackedBefore := map[string]bool{}
+	gaps := map[string]bool{}
 	for _, entry := range droppedFrom(kept[:at+1]) {
-		trackedBefore[entry.Path] = slices.ContainsFunc(kept[:at], func(c Checkpoint) bool { return c.hasFirstBackup(entry.Path) })
+		first := firstBackup(kept[:at], entry.Path)
+		if first != nil && !s.Rules().FillsGapsFromLater {
+			found[entry.Path] = first
+		}
+		gaps[entry.Path] = first != nil
 	}
 	for _, later := range kept[at+1:] {
 		if len(found) >= len(tracked) {
 			break
 		}
 		for _, entry := range later.entries {
-			if (entry.Version == 1 || trackedBefore[entry.Path]) && found[entry.Path] == nil {
+			if (entry.Version == 1 || gaps[entry.Path]) && found[entry.Path] == nil {
 				found[entry.Path] = entry
 			}
 		}

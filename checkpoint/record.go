@@ -13,6 +13,7 @@ import (
 type Record struct {
 	Options
 	Settings Settings
+	Managed  Settings // the part of Settings that the administrator set
 	Session  string
 
 	Prompts     []Prompt     // numbered from 1, in order
@@ -42,6 +43,7 @@ type Live struct {
 func (r Record) State() State {
 	s := New(r.Options)
 	s.settings[User], s.disk, s.doubts = r.Settings, r.Disk, slices.Clone(r.Doubts)
+	s.settings[Managed] = r.Managed
 	s.edited, s.committed = contentSet(r.Edited), contentSet(r.Committed)
 
 	prompts, numbers := make(map[int]*Prompt, len(r.Prompts)), make(map[string]int, len(r.Prompts))

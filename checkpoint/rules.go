@@ -42,6 +42,12 @@ type Rules struct {
 	// that were made on an abandoned branch of the conversation, or by a forked
 	// skill, if a later checkpoint on its own branch has the path.
 	KeepsAbandonedFirstBackups bool
+	// FillsGapsFromLater restores a tracked path that a checkpoint lacks from its
+	// next backup. Without it, the path goes all the way back to its first.
+	FillsGapsFromLater bool
+	// ManagedSettingBindsSDK lets the administrator's fileCheckpointingEnabled
+	// turn checkpoints off without a terminal too.
+	ManagedSettingBindsSDK bool
 	// TracksRefusedEdits tracks a symlink although the edit of it is refused.
 	TracksRefusedEdits bool
 	// TracksUnderDanglingLinks does the same for a path whose folder is a
@@ -105,6 +111,8 @@ func rulesAt(name string, v version) Rules {
 		DeletesLast:                since(1, 331),
 		MarksFailedBackups:         since(1, 347),
 		KeepsAbandonedFirstBackups: since(1, 353),
+		FillsGapsFromLater:         since(1, 348),
+		ManagedSettingBindsSDK:     since(1, 331),
 		TracksRefusedEdits:         !since(1, 280),
 		TracksUnderDanglingLinks:   !since(1, 319),
 		TracksSkillEdits:           since(1, 218),

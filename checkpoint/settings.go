@@ -33,7 +33,7 @@ const (
 // Settings are the options of one scope that bear on checkpoints. The zero
 // value sets nothing.
 type Settings struct {
-	Checkpointing     Switch `json:"checkpointing,omitzero"`       // fileCheckpointingEnabled, which only the terminal reads
+	Checkpointing     Switch `json:"checkpointing,omitzero"`       // fileCheckpointingEnabled, which the SDK heeds only in the Managed scope
 	DisableVariable   Switch `json:"disable_variable,omitzero"`    // CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING
 	SDKVariable       Switch `json:"sdk_variable,omitzero"`        // CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING
 	CleanupPeriodDays int    `json:"cleanup_period_days,omitzero"` // at least 1; zero leaves it unset

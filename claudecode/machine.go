@@ -75,6 +75,7 @@ func (l *loader) readSettings() {
 		l.doubt("A settings file is broken, so checkpoints are assumed not to be switched off in it.")
 	}
 	l.record.Settings = settings.Over(l.record.Settings)
+	l.record.Managed = l.home.managedSettings()
 	if l.Process == Resumed {
 		l.record.Settings = l.record.Settings.Over(l.home.Environment)
 	}

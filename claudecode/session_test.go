@@ -115,6 +115,18 @@ func TestForkWithUnsavedCheckpointIsDoubted(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(plan.Doubts), "no checkpoint for prompt 2")
 }
 
+func TestManagedSettingBindsTheSDK(t *testing.T) {
+	scratch.Isolate(t)
+	laid := recording.Named(t, "2.1.358/drill").Lay(t, false)
+	home := claudecode.Home{Dir: laid.Claude, Managed: laid.Home + "/managed-settings.json"}
+	scratch.Write(t, home.Managed, `{"fileCheckpointingEnabled": false}`)
+	for version, on := range map[string]bool{"2.1.330": true, "2.1.331": false} {
+		session, err := claudecode.Open(t.Context(), claudecode.Options{Session: laid.Transcript, Home: home, Version: version})
+		require.NoError(t, err)
+		assert.Equal(t, on, session.State.Checkpointing(), version)
+	}
+}
+
 func TestSettingsFileOverrulesTheSDK(t *testing.T) {
 	scratch.Isolate(t)
 	laid := recording.Named(t, "2.1.358/drill").Lay(t, false)

@@ -103,6 +103,15 @@ func (h Home) settingsFor(folder, version string) (merged checkpoint.Settings, b
 	return merged, broken
 }
 
+// managedSettings merges the administrator's files alone. settingsFor reports those that are broken.
+func (h Home) managedSettings() (merged checkpoint.Settings) {
+	for _, path := range append([]string{h.Managed}, h.managedDropIns()...) {
+		settings, _ := readSettings(path)
+		merged = settings.Over(merged)
+	}
+	return merged
+}
+
 func readSettings(path string) (checkpoint.Settings, error) {
 	var file struct {
 		Checkpointing *bool                     `json:"fileCheckpointingEnabled"`

@@ -149,6 +149,8 @@ func (p *player) play(event recording.Event) {
 	case "switch":
 		disabled := map[string]checkpoint.Switch{"on": checkpoint.Off, "off": checkpoint.On}[event.Text]
 		p.step(checkpoint.Configure{Scope: checkpoint.User, Settings: checkpoint.Settings{DisableVariable: disabled}})
+	case "manage":
+		p.step(checkpoint.Configure{Scope: checkpoint.Managed, Settings: checkpoint.Settings{Checkpointing: checkpoint.Off}})
 	case "backups":
 		p.loseBackups(event)
 	case "type":

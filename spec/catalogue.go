@@ -125,8 +125,9 @@ func Rules() []Rule {
 		rule("session.clear-forgets", all, "`/clear` starts a session in which nothing is tracked.", "terminal-clear"),
 
 		rule(restore.SwitchedOff, all, "`CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING=1` or `fileCheckpointingEnabled: false` turns checkpoints off, and neither overrules the other. A process that starts with them off loads no checkpoints, even once they are switched on; the next process has them again.",
-			"disabled-by-variable", "terminal-disabled-by-setting", "started-off", "started-off-fork", "started-off-then-resume", "started-off-after-compact"),
-		rule("settings.sdk-opt-in", all, "`-p` and SDK sessions ignore the setting, and have checkpoints only with `CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING=true`.", "disabled-by-setting"),
+			"disabled-by-variable", "terminal-disabled-by-setting", "started-off", "started-off-fork", "started-off-then-resume", "started-off-after-compact", "2.1.347/started-off", "2.1.348/started-off"),
+		rule("settings.sdk-opt-in", all, "`-p` and SDK sessions ignore the setting, and have checkpoints only with `CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING=true`. From 2.1.331, managed settings can still turn them off.",
+			"disabled-by-setting", "managed-off", "2.1.330/managed-off", "2.1.331/managed-off"),
 		rule("settings.precedence", all, "Managed settings beat `--settings`, then come the project's local file, its shared file and the user's."),
 		rule("retention.sweeps-backups", all, "A sweep deletes all of a session's backups once it has saved none for `cleanupPeriodDays`, by default 30; nothing expires until a sweep runs.",
 			"TestLiveSweep"),

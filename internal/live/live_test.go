@@ -49,23 +49,10 @@ func (t tally) add(step spec.Step) {
 	}
 }
 
-// TestLiveSessions compares every step of generated sessions with the model.
+// TestLiveSessions compares every step of the boundaries, the rules' scenarios and generated sessions with the model.
 func TestLiveSessions(t *testing.T) {
 	version := claudeVersion(t)
 	var played []tally
-	defer func() {
-		steps, sessions := tally{}, tally{}
-		for _, session := range played {
-			for kind, count := range session {
-				steps[kind] += count
-				sessions[kind]++
-			}
-		}
-		t.Logf("Claude Code %s: %d sessions", version, len(played))
-		for _, kind := range slices.Sorted(maps.Keys(steps)) {
-			t.Logf("%s: %d, in %d sessions", kind, steps[kind], sessions[kind])
-		}
-	}()
 	spectest.Check(t, sdkProfile(version), func() (spectest.Subject, error) {
 		subject, err := newSubject()
 		if err == nil {
@@ -73,6 +60,21 @@ func TestLiveSessions(t *testing.T) {
 		}
 		return subject, err
 	})
+	generated := flag.Lookup("rapid.checks").Value.(flag.Getter).Get().(int)
+	if testing.Short() {
+		generated /= 5
+	}
+	steps, sessions := tally{}, tally{}
+	for _, session := range played[len(played)-generated:] {
+		for kind, count := range session {
+			steps[kind] += count
+			sessions[kind]++
+		}
+	}
+	t.Logf("Claude Code %s, %d generated sessions:", version, generated)
+	for _, kind := range slices.Sorted(maps.Keys(steps)) {
+		t.Logf("%s: %d, in %d sessions", kind, steps[kind], sessions[kind])
+	}
 }
 
 var scenarioFiles = flag.String("scenarios", "", "a glob of scenario files to play as well")

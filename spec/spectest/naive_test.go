@@ -189,7 +189,7 @@ func (n *naive) on() bool {
 	case strongest(n, n.settings["disable-variable"]) == "on" && n.obeys(restore.SwitchedOff):
 		return false
 	case n.sdk && n.obeys("settings.sdk-opt-in"):
-		return strongest(n, n.settings["sdk-variable"]) == "on"
+		return strongest(n, n.settings["sdk-variable"]) == "on" && n.settings["checkpointing"]["managed"] != "off"
 	}
 	return setting != "off"
 }
