@@ -7,14 +7,17 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/restore"
 	"github.com/prewind/prewind/spec"
+	"github.com/prewind/prewind/spec/conform"
 	"github.com/prewind/prewind/spec/spectest"
 )
 
@@ -49,29 +52,32 @@ func (t tally) add(step spec.Step) {
 	}
 }
 
-// TestLiveSessions compares every step of the boundaries, the rules' scenarios and generated sessions with the model.
+// TestLiveRules plays the boundaries and the scenario of each rule.
+func TestLiveRules(t *testing.T) {
+	suite := conform.Suite{Profile: sdkProfile(claudeVersion(t)), ShrinkTime: time.Minute}
+	passed, err := suite.Run(t.Context(), func() (conform.Subject, error) { return newSubject() })
+	require.NoError(t, err)
+	t.Log(passed)
+}
+
+// TestLiveSessions compares every step of generated sessions with the model.
 func TestLiveSessions(t *testing.T) {
-	version := claudeVersion(t)
-	var played []tally
-	spectest.Check(t, sdkProfile(version), func() (spectest.Subject, error) {
+	profile := sdkProfile(claudeVersion(t))
+	played, steps, sessions := 0, tally{}, tally{}
+	rapid.Check(t, func(t *rapid.T) {
+		scenario := spectest.Sessions(profile).Draw(t, "session")
 		subject, err := newSubject()
-		if err == nil {
-			played = append(played, subject.tally)
+		require.NoError(t, err)
+		if err := errors.Join(spectest.Verify(scenario, profile, subject), subject.Close()); err != nil {
+			t.Fatal(err)
 		}
-		return subject, err
-	})
-	generated := flag.Lookup("rapid.checks").Value.(flag.Getter).Get().(int)
-	if testing.Short() {
-		generated /= 5
-	}
-	steps, sessions := tally{}, tally{}
-	for _, session := range played[len(played)-generated:] {
-		for kind, count := range session {
+		played++
+		for kind, count := range subject.tally {
 			steps[kind] += count
 			sessions[kind]++
 		}
-	}
-	t.Logf("Claude Code %s, %d generated sessions:", version, generated)
+	})
+	t.Logf("Claude Code %s: %d sessions", profile.Version, played)
 	for _, kind := range slices.Sorted(maps.Keys(steps)) {
 		t.Logf("%s: %d, in %d sessions", kind, steps[kind], sessions[kind])
 	}
