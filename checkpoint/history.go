@@ -131,7 +131,7 @@ func (s State) Targets(prompt string) ([]Entry, bool) {
 	gaps := map[string]bool{}
 	for _, entry := range droppedFrom(kept[:at+1]) {
 		first := firstBackup(kept[:at], entry.Path)
-		if first != nil && !s.Rules().FillsGapsFromLater {
+		if first != nil && (first.Backup == "" || !s.Rules().FillsGapsFromLater) {
 			found[entry.Path] = first
 		}
 		gaps[entry.Path] = first != nil

@@ -43,7 +43,8 @@ type Rules struct {
 	// skill, if a later checkpoint on its own branch has the path.
 	KeepsAbandonedFirstBackups bool
 	// FillsGapsFromLater restores a tracked path that a checkpoint lacks from its
-	// next backup. Without it, the path goes all the way back to its first.
+	// next backup, unless Claude created it. Otherwise the path goes all the way
+	// back to its first backup, or is deleted.
 	FillsGapsFromLater bool
 	// ManagedSettingBindsSDK lets the administrator's fileCheckpointingEnabled
 	// turn checkpoints off without a terminal too.

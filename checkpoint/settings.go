@@ -71,6 +71,8 @@ func (s State) Checkpointing() bool {
 	switch settings := s.Settings(); {
 	case s.Rules().Cap < 1 || settings.DisableVariable == On:
 		return false
+	case s.Rules().ManagedSettingBindsSDK && s.settings[Managed].Checkpointing == Off:
+		return false
 	case s.headless:
 		return settings.SDKVariable == On
 	default:

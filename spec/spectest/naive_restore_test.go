@@ -19,9 +19,16 @@ func (n *naive) place(prompt int) int {
 func (n *naive) targets(prompt int) (targets []entry) {
 	at := slices.IndexFunc(n.kept, func(s *snapshot) bool { return s.prompt == prompt })
 	for _, tracked := range slices.Concat(n.dropped(), n.tracked()) {
-		before := slices.ContainsFunc(n.kept[:max(at, 0)], func(s *snapshot) bool {
-			return slices.ContainsFunc(s.entries, func(e entry) bool { return e.first && e.samePath(tracked) })
-		})
+		var earlier []entry
+		for _, s := range n.kept[:max(at, 0)] {
+			earlier = append(earlier, s.entries...)
+		}
+		first := slices.IndexFunc(earlier, func(e entry) bool { return e.first && e.samePath(tracked) })
+		before := first >= 0
+		if before && earlier[first].backup == nil && !slices.ContainsFunc(n.kept[at].entries, tracked.samePath) {
+			targets = append(targets, earlier[first])
+			continue
+		}
 		for i := at; i >= 0 && i < len(n.kept); i++ {
 			found := slices.IndexFunc(n.kept[i].entries, func(e entry) bool {
 				return e.path == tracked.path && (i == at || before || e.first && n.obeys(restore.UsesFirstBackup))
