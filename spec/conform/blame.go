@@ -114,10 +114,12 @@ func (b blame) path(name string, want, got File) restore.Rule {
 		return "tracking.by-path"
 	case planned >= 0:
 		return plan.Files[planned].Rule
-	case slices.ContainsFunc(targets, func(target checkpoint.Entry) bool { return target.Path == full }):
-		return restore.RevertsTracked
+	case !slices.ContainsFunc(targets, func(target checkpoint.Entry) bool { return target.Path == full }):
+		return restore.IgnoresUntracked
+	case want == File{}:
+		return restore.DeletesCreated
 	}
-	return restore.IgnoresUntracked
+	return restore.RevertsTracked
 }
 
 func (b blame) skipped() restore.Rule {

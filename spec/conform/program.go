@@ -67,6 +67,7 @@ type process struct {
 	timeout time.Duration
 	input   io.WriteCloser
 	lines   chan string // closed when its output ends
+	overran bool        // it is set before lines is closed
 	stderr  tail
 	ended   bool
 }
@@ -91,13 +92,15 @@ func start(ctx context.Context, command []string, timeout time.Duration) (*proce
 	p.input = input
 	go func() {
 		defer close(p.lines)
-		for lines := bufio.NewScanner(output); lines.Scan(); {
+		lines := bufio.NewScanner(output)
+		for lines.Scan() {
 			select {
 			case p.lines <- lines.Text():
 			case <-ctx.Done():
 				return
 			}
 		}
+		p.overran = errors.Is(lines.Err(), bufio.ErrTooLong)
 	}()
 	return p, nil
 }
@@ -136,10 +139,14 @@ func (p *process) ask(question request) (answer reply, err error) {
 	if err != nil {
 		return answer, err
 	}
-	_, _ = p.input.Write(append(line, '\n')) // if it has gone, its output ends too
+	// If it has gone, its output ends too. If it has stopped reading, writing could wait for ever.
+	defer time.AfterFunc(2*p.timeout, func() { _ = p.input.Close() }).Stop()
+	_, _ = p.input.Write(append(line, '\n'))
 	select {
 	case text, open := <-p.lines:
-		if !open {
+		if !open && p.overran {
+			return answer, p.broken("its reply to %q is longer than the limit of %d KiB", question.Op, bufio.MaxScanTokenSize>>10)
+		} else if !open {
 			p.end()
 			return answer, p.broken("its output ended (%s) with no reply to %q", p.command.ProcessState, question.Op)
 		}

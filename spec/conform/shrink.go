@@ -47,6 +47,11 @@ func simpler(steps []spec.Step) iter.Seq[[]spec.Step] {
 			}
 		}
 		for i, step := range steps {
+			if i > 0 && onlyPrompts(steps[i-1]) && onlyPrompts(step) {
+				if !yield(replace(steps, i-1, i+1, spec.Step{Verb: spec.Idle, Number: prompts(steps[i-1 : i+1])})) {
+					return
+				}
+			}
 			for _, plainer := range plainerSteps(step, i) {
 				if !yield(replace(steps, i, i+1, plainer)) {
 					return
@@ -71,15 +76,17 @@ func rename(steps []spec.Step, from, to string) []spec.Step {
 
 // replace swaps a run of steps for others. Later steps still name the prompts that they did.
 func replace(steps []spec.Step, from, to int, with ...spec.Step) []spec.Step {
-	before, lost := prompts(steps[:from]), prompts(steps[from:to])-prompts(with)
+	was, is := prompts(steps[:to]), prompts(steps[:from])+prompts(with)
 	rest := mapSteps(steps[to:], func(step spec.Step) spec.Step {
-		if slices.Contains([]spec.Verb{spec.Rewind, spec.LoseBackup, spec.LinkBackup}, step.Verb) && step.Number > before {
-			step.Number = max(step.Number-lost, before, 1)
+		if slices.Contains([]spec.Verb{spec.Rewind, spec.LoseBackup, spec.LinkBackup}, step.Verb) {
+			step.Number = max(min(step.Number, is)+max(step.Number-was, 0), 1)
 		}
 		return step
 	})
 	return slices.Concat(steps[:from], with, rest)
 }
+
+func onlyPrompts(step spec.Step) bool { return step.Verb == spec.Prompt || step.Verb == spec.Idle }
 
 // prompts counts the prompts that some steps make.
 func prompts(steps []spec.Step) (count int) {
@@ -103,7 +110,7 @@ func plainerSteps(step spec.Step, place int) (steps []spec.Step) {
 			vary(func(s *spec.Step) { s.Number -= fewer })
 		}
 	}
-	if step.Verb == spec.Prompt || step.Verb == spec.Idle {
+	if onlyPrompts(step) {
 		steps = append(steps, spec.Step{Verb: spec.Prompt})
 	}
 	if step.By != checkpoint.Main {

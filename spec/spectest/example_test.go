@@ -33,3 +33,12 @@ func ExampleVerify() {
 	//   expected: absent
 	//   got:      "new\n" with mode 644
 }
+
+func ExampleLawsNamed() {
+	var err error
+	profile := spectest.AtLeast()
+	profile.ProjectOnly = true
+	profile.Laws, err = spectest.LawsNamed("whole-tree", "only-restores-write", "failures-change-nothing")
+	fmt.Println(profile.Laws[0].Sentence, err)
+	// Output: a restore puts every file of the project back as it was at the prompt <nil>
+}
