@@ -11,6 +11,8 @@ import (
 func (p Plan) Message() string {
 	failed, kept, skipped := p.Count(Fail), p.Count(Keep), p.Count(Skip)
 	switch {
+	case p.Rule == SwitchedOff && p.state.Headless():
+		return "File rewinding is not enabled."
 	case p.Status == NoCheckpoint:
 		return "No file checkpoint found for this message."
 	case p.Status == NothingRestored:

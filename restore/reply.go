@@ -10,10 +10,7 @@ type Reply struct {
 
 // Reply is what the SDK would answer. It does not read the terminal's setting for checkpoints.
 func (p Plan) Reply() Reply {
-	switch {
-	case p.Rule == SwitchedOff && p.state.Headless():
-		return Reply{Error: "File rewinding is not enabled."}
-	case p.Status != OK:
+	if p.Status != OK {
 		return Reply{Error: p.Message()}
 	}
 	return Reply{SkippedLinks: p.Count(Skip)}

@@ -83,10 +83,7 @@ func (w *worktree) run(c Step) error {
 		}
 		return w.do(checkpoint.Write{Path: from, Content: w.texts.add(text)})
 	case Remove:
-		if place, err := w.disk.Lstat(from); c.hasOption("f") && place.Node.Kind == checkpoint.Absent && !errors.Is(err, fs.ErrPermission) {
-			return nil
-		}
-		return w.do(checkpoint.Remove{Path: from})
+		return w.remove(c)
 	case Move:
 		return w.do(checkpoint.Move{From: from, To: to})
 	case Copy, CopyTimes:
@@ -114,6 +111,18 @@ func (w *worktree) run(c Step) error {
 	default:
 		return fmt.Errorf("unknown command %q", c.Verb)
 	}
+}
+
+func (w *worktree) remove(c Step) error {
+	place, err := w.disk.Lstat(Absolute(c.Path))
+	missing := place.Node.Kind == checkpoint.Absent && !errors.Is(err, fs.ErrPermission)
+	switch {
+	case missing && strings.ContainsAny(c.Path, "*?{$~;|&<>"):
+		return errors.New("scenarios have no wildcards, variables or other shell syntax: name each path")
+	case missing && c.hasOption("f"):
+		return nil
+	}
+	return w.do(checkpoint.Remove{Path: Absolute(c.Path)})
 }
 
 func (s Step) hasOption(letter string) bool {

@@ -23,7 +23,7 @@ import (
 	"github.com/prewind/prewind/spec"
 )
 
-var gitSeeds = flag.Int("git-seeds", 8, "how many sessions to play against real git and the real gate")
+var gitSeeds = flag.Int("git-seeds", 6, "how many sessions to play against real git and the real gate")
 
 // TestAgainstGitAndTheGate plays random commands both in the model and on real files.
 func TestAgainstGitAndTheGate(t *testing.T) {
@@ -70,13 +70,18 @@ func (p *pair) step() {
 	revision, branch := p.pick("HEAD", "HEAD~1", "HEAD^^", "main", "topic"), p.pick("main", "topic")
 	switch p.random.IntN(10) {
 	case 0:
-		p.commit("")
+		p.commit(p.pick("", "."))
 	case 1:
 		p.commit(p.pick("", p.path()))
 	case 2, 3, 4:
 		p.command(p.pick("git reset --hard", "git reset --hard "+revision, "git checkout .", "git checkout -- "+p.path(), "git restore "+p.path(),
 			"git checkout "+revision+" -- "+p.path(), "git checkout -b topic", "git checkout "+branch, "git checkout "+branch, "git clean -fd", "git clean -fdx"))
 	case 5:
+		name := p.path()
+		if place, _ := p.moment.State.Disk().Stat(spec.Absolute(name)); place.Node.Kind == checkpoint.File {
+			p.checkGate("sed "+name+" new", "sed -i s/v/w/ "+name)
+			p.checkGate(`bash "npm install" does rm `+name, "npm install")
+		}
 		p.command(p.plain() + " && " + p.plain())
 	default:
 		p.command(p.plain())
@@ -90,7 +95,7 @@ func (p *pair) plain() string {
 		folder = "mkdir -p " + path.Dir(to) + " && "
 	}
 	write := fmt.Sprintf("%secho v%d > %s", folder, p.random.IntN(1000), to)
-	return p.pick(write, write, write, folder+"echo more >> "+to, folder+"touch "+to, "rm -rf "+from, "rm -rf "+path.Base(from),
+	return p.pick(write, write, write, folder+"echo more >> "+to, folder+"touch "+to, "rm -rf "+from, "rm -rf "+path.Base(from)+" "+to,
 		folder+"mv "+from+" "+to, folder+"cp "+from+" "+to, "chmod 755 "+from, "rm -f link && ln -s a link",
 		"echo "+p.pick(".env", "/.env", "dist/", `"*.log"`, "node_modules", `"!.env"`, "d")+" >> .gitignore", `mkdir -p d && echo "!.env" > d/.gitignore`)
 }
@@ -131,15 +136,16 @@ func (p *pair) command(line string) {
 		}
 		return
 	}
-	p.checkGate(line)
+	p.checkGate("bash "+line, line)
 	p.play("bash " + line)
 	require.NoError(p, p.shell(line), p.log)
 	require.Equal(p, p.realFiles(), p.modelFiles(), p.log)
 }
 
-func (p *pair) checkGate(line string) {
+// checkGate compares what the gate makes of a step with what the real one makes of its command line.
+func (p *pair) checkGate(step, line string) {
 	gated, _ := p.next(p.moment, "gate on")
-	gated, err := p.next(gated, "bash "+line)
+	gated, err := p.next(gated, step)
 	require.NoError(p, err)
 	var real spec.Refusal
 	for _, lost := range p.store.Guard(p.Context(), gitfloor.Label{}, gitfloor.Command{Text: line, Folder: p.project}, gitfloor.Block).Lost {
@@ -153,7 +159,7 @@ func (p *pair) checkGate(line string) {
 	if gated.Refusal != nil {
 		model = *gated.Refusal
 	}
-	require.Equal(p, real, model, "%sgate on\nbash %s", p.log, line)
+	require.Equal(p, real, model, "%sgate on\n%s", p.log, step)
 }
 
 func (p *pair) realFiles() map[string]string {

@@ -206,7 +206,7 @@ func (f form) parse(words []word, end int) (Step, *fault) {
 			}
 			for _, w := range words {
 				switch {
-				case slot == "PATHS..." && !inside(w.text):
+				case slot == "PATHS..." && !inside(w.text) && (f.verb != Commit || w.text != "."):
 					return step, &fault{at: w.at, problem: outside}
 				case slot == "PATHSPECS..." && w.isOption():
 					return step, &fault{at: w.at, wanted: []string{"a path"}}
@@ -278,34 +278,3 @@ func (s *Step) fill(slot string, w word) bool {
 
 // isOption keeps an option that no form has from passing for a file's name.
 func (w word) isOption() bool { return !w.quoted && strings.HasPrefix(w.text, "-") }
-
-func parseCommands(words []word, end int) (commands []Step, bad *fault) {
-	for {
-		and := slices.IndexFunc(words, func(w word) bool { return w.is("&&") })
-		opaque := len(words) > 0 && words[0].quoted
-		if opaque { // all the rest is what it does
-			and = -1
-			for i, w := range words[1:] {
-				if w.quoted && (words[i].is("&&") || i == 1 && words[i].is("does")) {
-					return nil, &fault{at: w.at, problem: "a line can have only one command in quotes"}
-				}
-			}
-		}
-		these, upTo := words, end
-		if and >= 0 {
-			these, upTo = words[:and], words[and].at
-		}
-		forms := commandForms
-		if opaque {
-			forms = opaqueForms
-		}
-		command, bad := parseForms(forms, these, upTo)
-		if bad != nil && !opaque && len(these) > 0 && bad.at == these[0].at {
-			bad.wanted = append(bad.wanted, `any other command in quotes, as in "npm test" does nothing`)
-		}
-		if commands = append(commands, command); bad != nil || and < 0 {
-			return commands, bad
-		}
-		words = words[and+1:]
-	}
-}

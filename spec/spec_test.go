@@ -141,7 +141,11 @@ func TestErrorsGiveThePlace(t *testing.T) {
 		"prompt\npredict 1\nexpect reply error x": "s:3:1: only the SDK has a reply",
 		"gate on\nfile a x\nbash rm a":            "s:3:1: no turn is running",
 		"gate on\nfile a x\nprompt\nbash \"rm *\" does rm a": "s:4:1: the gate can see into",
-		"version new": `s:1:1: "new" is not a Claude Code version`,
+		"hand rm -f *.log":     "s:1:1: rm -f \"*.log\": scenarios have no wildcards",
+		"hand rm -f a || true": "s:1:1: rm -f \"||\": scenarios have no wildcards",
+		"hand git commit -a":   "s:1:10: write `commit` as a step",
+		"hand git stash":       "s:1:10: expected reset or checkout or restore or clean or any other command in quotes",
+		"version new":          `s:1:1: "new" is not a Claude Code version`,
 	} {
 		scenario, err := spec.Parse("s", text)
 		if err == nil {
