@@ -116,6 +116,15 @@ func (w worktree) refusal(commands []Step) (*Refusal, error) {
 			}
 		case Append:
 			_ = w.do(checkpoint.Touch{Path: Absolute(c.Path)})
+		case GitReset, GitCheckout, GitRestore:
+			// The gate does not see git replace an untracked file that is in its way. It saves that one.
+			was := w
+			_ = w.run(c)
+			for name, node := range was.disk.Under(Project) {
+				if !was.git.index.Has(name) && !w.at(name).Holds(node) {
+					delete(marks, node.Content.String())
+				}
+			}
 		default:
 			_ = w.run(c) // it has run without the marks, which change no path
 		}

@@ -30,12 +30,7 @@ func TestAgainstGitAndTheGate(t *testing.T) {
 	scratch.Isolate(t)
 	for seed := range *gitSeeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			dir := scratch.Dir(t)
-			p := &pair{T: t, random: rand.New(rand.NewPCG(uint64(seed), 0)), project: dir + "/project", store: gitfloor.Store{Dir: dir + "/floor"}}
-			scratch.Shell(t, dir, "git init -q -b main project")
-			p.play("prompt")
-			p.command("echo start > a && mkdir -p d && echo start > d/b")
-			p.commit("")
+			p := newPair(t, seed)
 			for range 6 {
 				p.step()
 			}
@@ -49,6 +44,28 @@ func TestAgainstGitAndTheGate(t *testing.T) {
 	}
 }
 
+// TestWhatIsInGitsWay covers cases that random commands seldom reach.
+func TestWhatIsInGitsWay(t *testing.T) {
+	scratch.Isolate(t)
+	for _, lines := range []string{
+		"rm -rf d; echo mine > d; git reset --hard",
+		"rm a; mkdir a && echo mine > a/x; git checkout .",
+		"rm a; commit; echo mine > a; git checkout HEAD~1 -- a",
+		"git checkout -b topic; rm a; commit; echo mine > a; git checkout main; git reset --hard main",
+		"git checkout -b topic; rm a && echo a > .gitignore; commit; echo mine > a; git checkout main",
+		"git checkout -b topic; echo new > a; commit; echo mine >> d/b; git checkout main; git checkout topic a; git checkout topic",
+	} {
+		p := newPair(t, 0)
+		for line := range strings.SplitSeq(lines, "; ") {
+			if line == "commit" {
+				p.commit("")
+			} else {
+				p.command(line)
+			}
+		}
+	}
+}
+
 // pair is a model and a real repository that are kept in step.
 type pair struct {
 	*testing.T
@@ -58,6 +75,16 @@ type pair struct {
 	store   gitfloor.Store
 	// log is the scenario so far.
 	log string
+}
+
+func newPair(t *testing.T, seed int) *pair {
+	dir := scratch.Dir(t)
+	p := &pair{T: t, random: rand.New(rand.NewPCG(uint64(seed), 0)), project: dir + "/project", store: gitfloor.Store{Dir: dir + "/floor"}}
+	scratch.Shell(t, dir, "git init -q -b main project")
+	p.play("prompt")
+	p.command("echo start > a && mkdir -p d && echo start > d/b")
+	p.commit("")
+	return p
 }
 
 func (p *pair) pick(choices ...string) string { return choices[p.random.IntN(len(choices))] }
