@@ -76,7 +76,7 @@ func walk(at func(real string) Node, name string, follow bool) (Place, error) {
 		switch {
 		case node.Kind != Folder:
 			return fail(errNotFolder)
-		case !node.Can(CanSearch):
+		case !node.can(CanSearch):
 			return fail(fs.ErrPermission)
 		}
 		fromLink := len(rest) > written

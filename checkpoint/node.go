@@ -48,8 +48,8 @@ type Node struct {
 	partial bool
 }
 
-// Can reports whether the user has all of the wanted access.
-func (n Node) Can(want Access) bool {
+// can reports whether the user has all of the wanted access.
+func (n Node) can(want Access) bool {
 	have := n.Access
 	if have&Checked == 0 {
 		have = Access(n.Mode >> 6)
@@ -58,7 +58,7 @@ func (n Node) Can(want Access) bool {
 }
 
 // Readable reports whether the node is a file that the user can read.
-func (n Node) Readable() bool { return n.Kind == File && n.Can(CanRead) }
+func (n Node) Readable() bool { return n.Kind == File && n.can(CanRead) }
 
 // Holds reports whether two nodes are known to hold the same bytes or link
 // target, or to be the same kind of thing that has neither. Modes and times

@@ -100,7 +100,7 @@ func (d Disk) replace(real string, node Node) (Disk, error) {
 	switch {
 	case folder.Kind != Folder:
 		return refuse(real, fs.ErrNotExist)
-	case !folder.Can(CanWrite | CanSearch):
+	case !folder.can(CanWrite | CanSearch):
 		return refuse(real, fs.ErrPermission)
 	case d.at(real).Kind == Folder:
 		return refuse(real, errIsFolder)
@@ -143,7 +143,7 @@ func (op Write) apply(d Disk, now time.Time) (Disk, error) {
 		node = Node{Kind: File, Mode: 0o644}
 	case node.Kind != File:
 		return refuse(op.Path, errIsFolder)
-	case !node.Can(CanWrite):
+	case !node.can(CanWrite):
 		return refuse(op.Path, fs.ErrPermission)
 	}
 	if node.Content, node.ModTime = op.Content, now; op.Mode != 0 {
@@ -160,7 +160,7 @@ func (op Remove) apply(d Disk, _ time.Time) (Disk, error) {
 	if err != nil {
 		return d, err
 	}
-	removable := func(real string) bool { return d.at(path.Dir(real)).Can(CanWrite | CanSearch) }
+	removable := func(real string) bool { return d.at(path.Dir(real)).can(CanWrite | CanSearch) }
 	if place.Real == "/" || !removable(place.Real) {
 		return refuse(op.Path, fs.ErrPermission)
 	}
@@ -191,7 +191,7 @@ func (op Move) apply(d Disk, now time.Time) (Disk, error) {
 		return refuse(op.To, errSameFile)
 	case from.Node.Kind == Folder && (to.Node.Kind != Absent || strings.HasPrefix(to.Real, from.Real+"/")):
 		return refuse(op.To, fs.ErrExist)
-	case !d.at(path.Dir(from.Real)).Can(CanWrite) || from.Node.Kind == Folder && !from.Node.Can(CanWrite):
+	case !d.at(path.Dir(from.Real)).can(CanWrite) || from.Node.Kind == Folder && !from.Node.can(CanWrite):
 		return refuse(op.From, fs.ErrPermission)
 	}
 	if d, err = d.replace(to.Real, from.Node); err != nil {

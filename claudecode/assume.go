@@ -20,7 +20,7 @@ type assumed struct {
 // ownPast is the history that the session itself gives, without a look at this machine's files.
 func (s *Session) ownPast(ctx context.Context) (*Past, *testimony) {
 	t := testifyFrom(ctx, s.shelf, s.ownFile(), s.file, s.tree, 0)
-	evidence := history.Evidence{Project: s.Folder, Disk: &disk{project: s.Folder, elsewhere: true}, Now: time.Now()}
+	evidence := history.Evidence{Project: s.Folder, Now: time.Now()}
 	warnings := gatherer{project: s.Folder}.join(&evidence, []*testimony{t})
 	if !s.shelf.hasBackups(s.ID) { // a backup that cannot be read would only cast doubt on what the edits show
 		evidence.Sightings = slices.DeleteFunc(evidence.Sightings, func(s history.Sighting) bool { return s.File.HasContent() })

@@ -11,6 +11,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/release"
 	"github.com/prewind/prewind/internal/transcript"
 )
 
@@ -53,7 +54,7 @@ func (h Home) testify(ctx context.Context, session sessionFile, progress func(fl
 func testifyFrom(ctx context.Context, shelf shelf, session sessionFile, file *transcript.File, conversation *tree, from int) *testimony {
 	t := &testimony{sessionFile: session, prompts: conversation.sent()}
 	if len(t.prompts) > 0 {
-		t.converts = isBefore(conversation.version(0), "2.1.77")
+		t.converts = release.Before(conversation.version(0), "2.1.77")
 	}
 	t.addTurns()
 	main, err := file.Activity(ctx, from)
@@ -79,14 +80,6 @@ func testifyFrom(ctx context.Context, shelf shelf, session sessionFile, file *tr
 	}
 	t.addBackups(shelf, main, conversation.backupPaths(session.Path, main.Backups))
 	return t
-}
-
-// isBefore compares two releases. One that is not known is taken to be new.
-func isBefore(release, other string) bool {
-	var a, b [3]int
-	_, err := fmt.Sscanf(release, "%d.%d.%d", &a[0], &a[1], &a[2])
-	_, _ = fmt.Sscanf(other, "%d.%d.%d", &b[0], &b[1], &b[2])
-	return err == nil && slices.Compare(a[:], b[:]) < 0
 }
 
 func (t *testimony) addTurns() {

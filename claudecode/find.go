@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // Summary is what can be said of a session without loading it.
@@ -45,7 +45,7 @@ func (h Home) Sessions(folder string) ([]Summary, error) {
 		if len(sessions) == 0 {
 			continue
 		}
-		settings, _ := h.settingsFor(sessions[0].Folder, "") // Open reports a broken file
+		settings, _ := h.settings().Merged(sessions[0].Folder, "") // Open reports a broken file
 		running := h.running()
 		for i := range sessions {
 			_, sessions[i].Running = running[sessions[i].ID]
@@ -62,7 +62,7 @@ func (h Home) Sessions(folder string) ([]Summary, error) {
 // first: those of the located ones that were launched there, and all that are
 // filed there, which are still unopened.
 func (h Home) candidates(folder string, located []sessionFile) iter.Seq2[[]sessionFile, error] {
-	project := gitfloor.Project(folder)
+	project := workplace.Project(folder)
 	return func(yield func([]sessionFile, error) bool) {
 		for last, folder := "", folder; folder != last; last, folder = folder, path.Dir(folder) {
 			var found []sessionFile
@@ -178,7 +178,7 @@ func (h Home) newest(folder string, located []sessionFile) (sessionFile, error) 
 // other projects' transcripts only if this project has none filed under it.
 func (h Home) findNewest(folder string) (string, error) {
 	folder = realFolder(folder)
-	project := gitfloor.Project(folder)
+	project := workplace.Project(folder)
 	file, err := h.newest(folder, sessionsIn(h.worktreeDirs(project)))
 	if err == nil && !pathname.Within(project, file.Folder) {
 		file, err = h.newest(folder, h.projectSessions(folder))

@@ -9,6 +9,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // states lists the floor's states of the project, of its other working trees, and of its sessions, newest first.
@@ -27,7 +28,7 @@ func (g gatherer) states(ctx context.Context) ([]gitfloor.State, error) {
 	tops := worktrees(g.project)
 	for _, state := range all {
 		inside := slices.ContainsFunc(tops, func(top string) bool { return pathname.Within(top, state.Project) })
-		if !taken[state.ID] && (inside && !gitfloor.TooWide(g.project) || sessions[state.Session]) {
+		if !taken[state.ID] && (inside && !workplace.TooWide(g.project) || sessions[state.Session]) {
 			states = append(states, state)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/internal/settings"
 )
 
 // Home is where Claude Code keeps its files on this machine.
@@ -28,7 +29,7 @@ type Home struct {
 // DefaultHome finds Claude Code's files from the environment, CLAUDE_CONFIG_DIR
 // included.
 func DefaultHome() (Home, error) {
-	home := Home{Dir: os.Getenv("CLAUDE_CONFIG_DIR"), Current: os.Getenv("CLAUDE_CODE_SESSION_ID"), Environment: variables(os.Getenv)}
+	home := Home{Dir: os.Getenv("CLAUDE_CONFIG_DIR"), Current: os.Getenv("CLAUDE_CODE_SESSION_ID"), Environment: settings.Variables(os.Getenv)}
 	home.Managed = filepath.Join(cmp.Or(map[string]string{
 		"darwin":  "/Library/Application Support/ClaudeCode",
 		"windows": `C:\Program Files\ClaudeCode`,
@@ -53,6 +54,8 @@ func (h Home) holding(transcript string) Home {
 	}
 	return h
 }
+
+func (h Home) settings() settings.Places { return settings.Places{Dir: h.Dir, Managed: h.Managed} }
 
 func (h Home) backups(session string) string {
 	return filepath.Join(h.Dir, "file-history", session)

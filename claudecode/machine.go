@@ -67,7 +67,7 @@ func (l *loader) readBackups(folder string, named map[string]bool) map[string]ch
 }
 
 func (l *loader) readSettings() {
-	settings, broken := l.home.settingsFor(host.Native(l.Folder), l.record.Rules.Version)
+	settings, broken := l.home.settings().Merged(host.Native(l.Folder), l.record.Rules.Version)
 	for _, err := range broken {
 		l.Warnings = append(l.Warnings, err.Error())
 	}
@@ -75,7 +75,7 @@ func (l *loader) readSettings() {
 		l.doubt("A settings file is broken, so checkpoints are assumed not to be switched off in it.")
 	}
 	l.record.Settings = settings.Over(l.record.Settings)
-	l.record.Managed = l.home.managedSettings()
+	l.record.Managed = l.home.settings().ManagedOnly()
 	if l.Process == Resumed {
 		l.record.Settings = l.record.Settings.Over(l.home.Environment)
 	}

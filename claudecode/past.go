@@ -11,6 +11,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // Query says how much of a project's history is needed. The zero value is all that
@@ -48,7 +49,7 @@ type Past struct {
 
 // History gathers the history of a folder's project. It writes nothing.
 func (h Home) History(ctx context.Context, folder string, query Query) (*Past, error) {
-	g := gatherer{Home: h, Query: query, project: gitfloor.Project(realFolder(folder)), sessions: h.projectSessions(folder)}
+	g := gatherer{Home: h, Query: query, project: workplace.Project(realFolder(folder)), sessions: h.projectSessions(folder)}
 	return g.gather(ctx)
 }
 
@@ -59,7 +60,7 @@ func (h Home) Histories(ctx context.Context, query Query, visit func(*Past)) err
 	sessions, projectOf := map[string][]sessionFile{}, map[string]string{}
 	for _, file := range h.allSessions() {
 		if projectOf[file.Folder] == "" {
-			projectOf[file.Folder] = gitfloor.Project(host.Real(file.Folder))
+			projectOf[file.Folder] = workplace.Project(host.Real(file.Folder))
 		}
 		project := projectOf[file.Folder]
 		if sessions[project] == nil {
@@ -85,7 +86,7 @@ func (h Home) Histories(ctx context.Context, query Query, visit func(*Past)) err
 
 // History gathers the history of the session's project, from its other sessions too.
 func (s *Session) History(ctx context.Context, query Query) (*Past, error) {
-	if s.shelf == nil {
+	if s == nil || s.shelf == nil {
 		return nil, errNotOpened
 	} else if s.isSealed() {
 		past, _ := s.ownPast(ctx)
@@ -99,7 +100,7 @@ func (s *Session) History(ctx context.Context, query Query) (*Past, error) {
 			folder = realFolder(s.options.Folder)
 		}
 	}
-	g := gatherer{Home: s.home, Query: query, project: gitfloor.Project(folder), sessions: s.home.projectSessions(folder), opened: s}
+	g := gatherer{Home: s.home, Query: query, project: workplace.Project(folder), sessions: s.home.projectSessions(folder), opened: s}
 	own := s.ownFile()
 	if at := slices.IndexFunc(g.sessions, isOwn); at >= 0 {
 		own.MovedTo, own.FormerFolder = g.sessions[at].MovedTo, g.sessions[at].FormerFolder
@@ -128,9 +129,6 @@ func (s *Session) Timeline(ctx context.Context) (_ coverage.Timeline, warnings [
 // Owns reports whether a path is in the project's own working tree: not in another worktree,
 // nor among git's, Claude Code's or prewind's files.
 func (p *Past) Owns(name string) bool {
-	if p.History == nil {
-		return false
-	}
 	rest, inside := strings.CutPrefix(name, strings.TrimSuffix(p.Project(), "/")+"/")
 	if repo := p.Repo(name); !inside || p.IsPrivate(name) || repo != nil && repo.Dir != p.Project() && p.linked(repo.Dir) {
 		return false

@@ -12,12 +12,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/transcript"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // sessionFile is a session's transcript, with what its two ends say of where it
@@ -123,7 +123,7 @@ func folderWithSlug(folder, wanted string) string {
 // projectSessions lists every transcript that may hold work on a folder's
 // project, newest first. The folder need not exist, and may be in either form.
 func (h Home) projectSessions(folder string) []sessionFile {
-	project := gitfloor.Project(realFolder(folder))
+	project := workplace.Project(realFolder(folder))
 	tops, home := worktrees(project), host.Real(host.Home())
 	var own, others []sessionFile
 	for _, file := range h.allSessions() {
@@ -151,10 +151,7 @@ func (h Home) projectSessions(folder string) []sessionFile {
 
 // realFolder is the path that Claude Code files a folder's sessions under, in the model's form.
 func realFolder(folder string) string {
-	if absolute, err := filepath.Abs(folder); err == nil && !pathname.Windows(folder) {
-		folder = absolute
-	}
-	return host.Real(pathname.From("", folder))
+	return host.Real(host.Absolute(folder))
 }
 
 // worktrees are the tops of a project's working trees, its own first. Those that

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -74,7 +75,7 @@ func (r *recorded) since(prompt checkpoint.Prompt, others []string) []history.Di
 			all, listed[name] = append(all, r.Compare(name, start, time.Time{})), true
 		}
 	}
-	slices.SortFunc(all, history.ByPath)
+	slices.SortFunc(all, func(a, b history.Difference) int { return strings.Compare(a.Path, b.Path) })
 	return all
 }
 

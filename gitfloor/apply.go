@@ -17,6 +17,7 @@ import (
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shell"
+	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/internal/writer"
 )
 
@@ -212,7 +213,7 @@ func (s Store) PlanUndo(ctx context.Context, folder string) (State, Plan, error)
 	if err != nil {
 		return State{}, Plan{}, err
 	}
-	own, project := OfProject(all, folder), Project(folder)
+	own, project := OfProject(all, folder), workplace.Project(folder)
 	for _, state := range all {
 		if state.Occasion != BeforeRestore || state.undone {
 			continue

@@ -11,13 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/objects"
 	"github.com/prewind/prewind/internal/oid"
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/stream"
 	"github.com/prewind/prewind/internal/writer"
 )
 
@@ -165,7 +165,7 @@ func (o opened) packHolds(ctx context.Context, pack packed, target string, blobs
 			found = err == nil
 		case kind == "blob":
 			err := reader.Read(id, func(_ string, size int64, data io.Reader) error {
-				found = history.ContainsAny(data, size, texts)
+				found = stream.ContainsAny(data, size, texts)
 				return nil
 			})
 			found = found || blobs[id] || err != nil
@@ -276,7 +276,7 @@ func (o opened) findRemains(ctx context.Context, secrets [][]byte, erased map[st
 	parallel.Each(len(blobs), func(i int) {
 		if len(secrets) > 0 && ctx.Err() == nil {
 			_ = o.db.Peek(blobs[i], func(_ string, size int64, data io.Reader) error { // a damaged one is searched as far as it goes
-				found[i] = history.ContainsAny(data, size, secrets)
+				found[i] = stream.ContainsAny(data, size, secrets)
 				return nil
 			})
 		}

@@ -11,15 +11,15 @@ import (
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/guard"
 	"github.com/prewind/prewind/internal/host"
-	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/shell"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // Command is a shell command that is about to run.
 type Command struct {
 	Text   string
-	Folder string // absolute
+	Folder string
 	Home   string // for `~`; may be empty
 	// Foreign marks a command that is not for bash or zsh, such as PowerShell's, and so opaque.
 	Foreign bool
@@ -56,6 +56,7 @@ type Decision struct {
 //
 // The label's Project may be any folder in it, and is by default the command's.
 func (s Store) Guard(ctx context.Context, label Label, command Command, mode Mode) (decision Decision) {
+	command.Folder = host.Absolute(command.Folder)
 	effects := shell.Effects{Opaque: []string{"another shell"}}
 	if !command.Foreign {
 		effects = shell.Analyze(command.Text, shell.Setting{Folder: command.Folder, Home: command.Home, Top: repoTop})
@@ -63,13 +64,13 @@ func (s Store) Guard(ctx context.Context, label Label, command Command, mode Mod
 	if effects.ReadOnly() {
 		return decision
 	}
-	o, wide := s.open(), findWide()
-	projects := Projects(cmp.Or(label.Project, command.Folder), command.Folder)
+	o, wide := s.open(), workplace.FindWide()
+	projects := workplace.Projects(cmp.Or(label.Project, command.Folder), command.Folder)
 	label.Project, label.Occasion = projects[0], cmp.Or(label.Occasion, BeforeCommand)
 	if label.Occasion == BeforeCommand && label.Note == "" {
 		label.Note = command.Text
 	}
-	stakes := guard.Assess(ctx, effects, guard.Setting{Project: label.Project, Store: o.dir, TooWide: wide.has})
+	stakes := guard.Assess(ctx, effects, guard.Setting{Project: label.Project, Store: o.dir, TooWide: wide.Has})
 	if mode == Block {
 		scanner := o.scanner(label.Project)
 		scanner.Names = stakes.Names
@@ -81,7 +82,7 @@ func (s Store) Guard(ctx context.Context, label Label, command Command, mode Mod
 	r := request{roots: stakes.Roots, names: stakes.Names, folders: stakes.Folders, threats: stakes.Threats}
 	r.changes = stakes.Changes
 	for _, project := range projects {
-		if stakes.Whole && !wide.has(project) {
+		if stakes.Whole && !wide.Has(project) {
 			r.addProject(project)
 		}
 	}
@@ -152,21 +153,6 @@ func mayHoldSomething(root scan.Root) bool {
 
 // repoTop is the top of the working tree around a folder, or else the folder.
 func repoTop(folder string) string {
-	repo, _ := git.Containing(onDisk(folder))
+	repo, _ := git.Containing(host.OnDisk(folder))
 	return cmp.Or(repo.Dir, folder)
-}
-
-// Projects lists the projects that a command could change, given where Claude Code was
-// launched and where the command runs. The first is the one that its state is listed under.
-func Projects(launched, folder string) []string {
-	first, here := Project(launched), Project(folder)
-	switch {
-	case git.Repo{Dir: here}.IsLinked():
-		return []string{here}
-	case TooWide(first) && git.IsTop(here):
-		return []string{here}
-	case pathname.Within(first, here):
-		return []string{first}
-	}
-	return []string{first, here}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
+	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/internal/writer"
 )
 
@@ -136,7 +137,7 @@ func (s Store) Latest(ctx context.Context, folder string, options Options) (Stat
 	if !known {
 		return State{}, Plan{}, fmt.Errorf("no saved state of this project knows %s: check its spelling", strings.Join(names, " or "))
 	} else if len(names) == 0 {
-		names = []string{pathname.Display(Project(folder))}
+		names = []string{pathname.Display(workplace.Project(folder))}
 	}
 	return State{}, Plan{}, fmt.Errorf("%w of %s that differs from the present", ErrNoState, strings.Join(names, " or "))
 }
@@ -201,7 +202,7 @@ func (o opened) withTargets(m manifest, paths []string) []string {
 
 func spell(paths []string) (spelt []string) {
 	for _, path := range paths {
-		spelt = append(spelt, host.Spelt(path))
+		spelt = append(spelt, host.Spelt(host.Absolute(path)))
 	}
 	return spelt
 }

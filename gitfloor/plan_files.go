@@ -16,6 +16,7 @@ import (
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
+	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/internal/writer"
 )
 
@@ -53,9 +54,9 @@ func (m manifest) account() account {
 	for _, o := range m.Outside {
 		a.outside[string(o.Path)] = true
 	}
-	wide := findWide()
+	wide := workplace.FindWide()
 	for _, folder := range m.Scope {
-		a.scope[string(folder)] = !wide.has(string(folder))
+		a.scope[string(folder)] = !wide.Has(string(folder))
 	}
 	return a
 }
@@ -146,13 +147,13 @@ func (p *planner) choose(paths []string) {
 
 // leadsTo is what a symlink led to then, or else leads to now, if a state lists that or something under it.
 func (o opened) leadsTo(m manifest, link string) string {
-	target := onDisk(link)
+	target := host.OnDisk(link)
 	if at := slices.IndexFunc(m.Files, func(f file) bool { return string(f.Path) == link }); at >= 0 {
 		if m.Files[at].entry().Mode != git.ModeSymlink {
 			return ""
 		}
 		text, _ := o.db.Read(m.Files[at].Blob) // the plan reports any damage
-		target = onDisk(pathname.From(path.Dir(link), string(text)))
+		target = host.OnDisk(pathname.From(path.Dir(link), string(text)))
 	}
 	isUnder := func(f file) bool { return pathname.Within(target, string(f.Path)) }
 	if pathname.Within(target, link) || !slices.ContainsFunc(m.Files, isUnder) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/prewind/prewind/internal/git"
+	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/shellword"
 )
 
@@ -190,7 +191,7 @@ func (p *planner) planRefs(ctx context.Context, r repo, change *repoChange, half
 // by a new commit, and no other worktree is on it.
 func canMoveBack(ctx context.Context, dir git.Repo, saved ref) bool {
 	for _, other := range dir.Worktrees() {
-		if onDisk(other) != dir.Dir && (git.Repo{Dir: other}).Branch() == saved.Name {
+		if host.OnDisk(other) != dir.Dir && (git.Repo{Dir: other}).Branch() == saved.Name {
 			return false
 		}
 	}

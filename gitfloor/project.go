@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -20,59 +19,13 @@ import (
 	"github.com/prewind/prewind/internal/oid"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
+	"github.com/prewind/prewind/internal/workplace"
 )
-
-// Project is the folder whose states a folder shares: the top of its working
-// tree, or else itself. A repository in the home folder, or above it, does not count.
-func Project(folder string) string {
-	folder = onDisk(folder)
-	if repo, ok := git.Containing(folder); ok && !TooWide(repo.Dir) {
-		return repo.Dir
-	}
-	return folder
-}
-
-// onDisk is a folder's real path, as the disk spells it.
-func onDisk(folder string) string {
-	if folder == "" {
-		return ""
-	}
-	return host.Spelt(host.Real(folder))
-}
-
-// TooWide reports whether a folder holds much that is not the user's work, and so
-// is never saved or restored whole: the home and all above it, the folders of
-// temporary files, and Claude Code's own.
-func TooWide(folder string) bool { return findWide().has(folder) }
-
-// wide are the folders that are too wide.
-type wide struct {
-	home   string // and all above it
-	others []string
-}
-
-func findWide() wide {
-	claude := onDisk(host.ClaudeFolder())
-	others := append(temporaryFolders(), "/", "/home", "/Users")
-	return wide{onDisk(host.Home()), append(others, claude, claude+"/projects", claude+"/file-history")}
-}
-
-func (w wide) has(folder string) bool {
-	return pathname.Within(folder, w.home) || slices.Contains(w.others, folder)
-}
-
-// IgnoreFile is the name of the file at a project's top that says what to leave out or take in.
-const IgnoreFile = ".prewindignore"
-
-// IgnoreFiles are the paths of the files of patterns for a project. The last one wins.
-func IgnoreFiles(project string) []string {
-	return []string{path.Join(host.ConfigFolder(), "prewind", "ignore"), path.Join(project, IgnoreFile)}
-}
 
 // readPatterns returns a project's patterns, whatever encoding its files have.
 func readPatterns(project string) ignore.Patterns {
 	var texts []string
-	for _, file := range IgnoreFiles(project) {
+	for _, file := range workplace.IgnoreFiles(project) {
 		data, _ := host.ReadFile(host.Native(file), 1<<20) // without it, nothing is left out
 		text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 		texts = append(texts, string(text))
@@ -85,8 +38,8 @@ func (o opened) scanner(project string) scan.Scanner {
 	const walked = 5 // times as many files as are saved, so that there are some to choose among
 	patterns := readPatterns(project)
 	return scan.Scanner{
-		Closed:       []string{o.dir, onDisk(host.ClaudeFolder())},
-		Home:         onDisk(host.Home()),
+		Closed:       []string{o.dir, host.OnDisk(host.ClaudeFolder())},
+		Home:         host.OnDisk(host.Home()),
 		Patterns:     patterns,
 		SearchOutput: patterns.IncludesAnywhere(),
 		Project:      project,
@@ -125,10 +78,10 @@ func OfProject(states []State, folder string) []State {
 	if gone := ofGoneProjects(states, folder); len(gone) > 0 {
 		return gone
 	}
-	wide := findWide()
-	for project := Project(folder); ; project = path.Dir(project) {
+	wide := workplace.FindWide()
+	for project := workplace.Project(folder); ; project = path.Dir(project) {
 		found := savedIn(states, project)
-		if len(found) > 0 || git.IsTop(project) || wide.has(path.Dir(project)) {
+		if len(found) > 0 || git.IsTop(project) || wide.Has(path.Dir(project)) || project == path.Dir(project) {
 			return found
 		}
 	}
@@ -149,7 +102,7 @@ func ofGoneProjects(states []State, paths ...string) (found []State) {
 // ProjectsInside lists the projects under a folder that have states, whether or not they are still there.
 func (s Store) ProjectsInside(ctx context.Context, folder string) (projects []string, err error) {
 	states, _, err := s.States(ctx, "")
-	folder = onDisk(folder)
+	folder = host.OnDisk(folder)
 	for _, state := range states {
 		if state.Project != folder && pathname.Within(folder, state.Project) {
 			projects = append(projects, state.Project)
@@ -185,14 +138,4 @@ func savedIn(states []State, project string) (found []State) {
 		}
 	}
 	return found
-}
-
-// IsTemporary reports whether a path lies in a folder of temporary files, and not in the home.
-func IsTemporary(name string) bool {
-	home := onDisk(host.Home())
-	return within(append(temporaryFolders(), "/var/tmp", "/dev"), name) && (home == "" || !pathname.Within(home, name))
-}
-
-func temporaryFolders() []string {
-	return []string{"/tmp", "/private/tmp", onDisk(pathname.From("", os.TempDir()))}
 }

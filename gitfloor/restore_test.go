@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/scratch"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 func paths(problems []history.Problem) (names []string) {
@@ -80,7 +81,7 @@ func TestAPathThatNothingIsKnownOf(t *testing.T) {
 func TestTheHomeIsNoProject(t *testing.T) {
 	s := newSite(t, "echo notes > notes; cd ../..; mkdir .ssh; echo key > .ssh/id; echo rc > .zshrc; git init -q; git add .zshrc; git commit -qm dotfiles")
 	home := s.at(s.home)
-	assert.Equal(t, s.project, gitfloor.Project(s.project), "a repository in the home does not count")
+	assert.Equal(t, s.project, workplace.Project(s.project), "a repository in the home does not count")
 	for _, folder := range []string{s.home, s.home + "/..", s.home + "/.claude"} {
 		require.NoError(t, os.MkdirAll(folder, 0o700))
 		_, err := s.Save(t.Context(), gitfloor.Label{Project: folder})

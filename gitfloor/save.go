@@ -17,24 +17,25 @@ import (
 	"github.com/prewind/prewind/internal/objects"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
+	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/internal/writer"
 )
 
-// Save saves all that git could not give back at and under some absolute paths,
+// Save saves all that git could not give back at and under some paths,
 // or with none, in the label's project. Paths that cannot be saved are in the
 // state's Unsaved; an error means that there is no state.
 func (s Store) Save(ctx context.Context, label Label, paths ...string) (State, error) {
-	label.Project = Project(label.Project)
+	label.Project = workplace.Project(label.Project)
 	if len(paths) == 0 {
 		paths = []string{label.Project}
 	}
-	r, wide := request{}, findWide()
+	r, wide := request{}, workplace.FindWide()
 	var folders []string
 	for _, path := range paths {
-		switch path = host.Spelt(path); {
+		switch path = host.Spelt(host.Absolute(path)); {
 		case !host.IsFolder(path):
 			r.roots = append(r.roots, scan.Root{Path: path, Committed: true})
-		case wide.has(path):
+		case wide.Has(path):
 			return State{}, fmt.Errorf("%s is no project, and is never saved whole: name the files or folders to save", pathname.Display(path))
 		case path == label.Project:
 			r.addProject(path)

@@ -42,7 +42,7 @@ func (o Occasion) IsWhole() bool { return o == AtPrompt || o == AtTurnEnd || o =
 // Label says what a state belongs to.
 type Label struct {
 	Occasion Occasion `json:"occasion"`
-	// Project is the folder, as the function Project gives it, that the state is listed under.
+	// Project is the top of the working tree, or else the folder, that the state is listed under. To save, any folder in it will do.
 	Project string `json:"project"`
 	Session string `json:"session,omitempty"`
 	// Prompt is the prompt_id that Claude Code gives its hooks.

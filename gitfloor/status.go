@@ -12,6 +12,7 @@ import (
 	"github.com/prewind/prewind/internal/objects"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // Omission is a path that a save of its project leaves out.
@@ -26,8 +27,8 @@ type Omission struct {
 
 // Omissions lists what a save of a folder's project would leave out now, by path. It writes nothing.
 func (s Store) Omissions(ctx context.Context, folder string) ([]Omission, error) {
-	o, project := s.open(), Project(folder)
-	if TooWide(project) {
+	o, project := s.open(), workplace.Project(folder)
+	if workplace.TooWide(project) {
 		return nil, nil
 	}
 	tree, err := o.scanner(project).Scan(ctx, scan.Root{Path: project})

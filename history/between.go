@@ -3,7 +3,6 @@ package history
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/prewind/prewind/checkpoint"
@@ -22,7 +21,8 @@ type Difference struct {
 // Between lists the files at or under some paths, or with none all files, that differ from one time to another.
 // A zero time is the present.
 func (h *History) Between(from, to time.Time, paths ...string) []Difference {
-	names := within(h.PathsAt(from, to), paths)
+	h = h.made()
+	names := within(h.pathsAt(from, to), paths)
 	all := make([]Difference, len(names))
 	parallel.Each(len(names), func(i int) {
 		before, after := h.At(names[i], from), h.At(names[i], to)
@@ -39,19 +39,17 @@ func (h *History) Between(from, to time.Time, paths ...string) []Difference {
 
 // Compare is what Between has for one file, even if that has not changed.
 func (h *History) Compare(name string, from, to time.Time) Difference {
+	h = h.made()
 	return Difference{name, h.At(name, from), h.At(name, to), h.Causes(name, from, to)}
 }
-
-// ByPath orders differences.
-func ByPath(a, b Difference) int { return strings.Compare(a.Path, b.Path) }
 
 // MadeIn reports whether a session is known to have changed the file.
 func (d Difference) MadeIn(session string) bool {
 	return slices.ContainsFunc(d.Causes, func(c Cause) bool { return c.Session == session && c.By != Outside && !c.Guessed })
 }
 
-// PathsAt is Paths, with those that the floor saved at some times.
-func (h *History) PathsAt(times ...time.Time) []string {
+// pathsAt is Paths, with those that the floor saved at some times.
+func (h *History) pathsAt(times ...time.Time) []string {
 	names := h.Paths()
 	for _, at := range times {
 		if saved := h.saved[at.UnixNano()]; saved != nil {
@@ -70,6 +68,7 @@ type savedTree struct {
 
 // SavedAt is the id of the state that the floor saved at some time, or empty.
 func (h *History) SavedAt(at time.Time) string {
+	h = h.made()
 	if saved := h.saved[at.UnixNano()]; saved != nil {
 		return saved.id
 	}

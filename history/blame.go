@@ -9,6 +9,7 @@ import (
 
 // Causes lists what changed a path between two times, in order.
 func (h *History) Causes(name string, from, to time.Time) (causes []Cause) {
+	h = h.made()
 	t := h.track(name)
 	to = cmp.Or(to, time.Unix(0, math.MaxInt64))
 	overlaps := func(s span) bool { return s.to > from.UnixNano() && s.from < to.UnixNano() }

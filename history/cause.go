@@ -63,8 +63,7 @@ func (c Cause) String() string {
 	return fmt.Sprintf("%s, %s prompt %d", text, when, c.Prompt)
 }
 
-// EditTools are the tools whose changes Claude Code tracks.
-var EditTools = []string{"Write", "Edit", "MultiEdit", "NotebookEdit"}
+var editTools = []string{"Write", "Edit", "MultiEdit", "NotebookEdit"}
 
-// ByEditTool reports whether the cause is one of EditTools.
-func (c Cause) ByEditTool() bool { return slices.Contains(EditTools, c.Tool) }
+// ByEditTool reports whether the cause is one of the tools whose changes Claude Code tracks: Write, Edit, MultiEdit and NotebookEdit.
+func (c Cause) ByEditTool() bool { return slices.Contains(editTools, c.Tool) }

@@ -30,6 +30,7 @@ func (e Estimate) Same(other Estimate) bool {
 
 // At says what a path held at some time. A zero time is the present.
 func (h *History) At(name string, at time.Time) Estimate {
+	h = h.made()
 	t, when := h.track(name), at.UnixNano()
 	if at.IsZero() {
 		return t.estimate(t.present, true)

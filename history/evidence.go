@@ -1,6 +1,7 @@
 package history
 
 import (
+	"errors"
 	"time"
 
 	"github.com/prewind/prewind/checkpoint"
@@ -22,7 +23,7 @@ type Evidence struct {
 	Saved     []Saved
 	// Changed are the paths that the disk shows may have changed, whatever else is known of them.
 	Changed []string
-	Disk    Disk
+	Disk    Disk // nil if the present cannot be seen
 
 	// Look, if set, is shown bytes whenever they are at hand, which spares a caller reading them again.
 	Look func(id string, data []byte)
@@ -38,6 +39,12 @@ type Disk interface {
 	// Open is a file's bytes or a link's target, with no ID yet.
 	Open(path string) File
 }
+
+type noDisk struct{}
+
+func (noDisk) Locate(path string) string { return path }
+func (noDisk) Stat(string) (Stat, error) { return Stat{}, errors.New("the files are not at hand") }
+func (noDisk) Open(string) File          { return File{} }
 
 // Stat is what the disk says of a path.
 type Stat struct {

@@ -17,11 +17,11 @@ const MaxText = 16 << 20
 // Content stands for some bytes, which are read only when they are asked for.
 type Content struct {
 	// ID is the one that git would give the bytes. It is empty if they have not been read.
-	ID string
+	ID string `json:"id"`
 	// Size is -1 if it takes reading them to learn it.
-	Size int64
+	Size int64 `json:"size"`
 	// Source writes the bytes out. Use Copy, which checks them.
-	Source func(io.Writer) error
+	Source func(io.Writer) error `json:"-"`
 }
 
 // Bytes is the content that some bytes in memory make.
@@ -88,7 +88,7 @@ func (c Content) Measured() (Content, error) {
 	} else if c.ID != "" && c.Size >= 0 {
 		return c, nil
 	}
-	measured, err := Measure(c.Source)
+	measured, err := measure(c.Source)
 	if err == nil && c.ID != "" && measured.ID != c.ID {
 		err = oid.ErrMismatch
 	}
@@ -141,8 +141,8 @@ type Problem struct {
 	Reason string `json:"reason"`
 }
 
-// Measure reads some bytes through to learn their id, and does not keep them.
-func Measure(source func(io.Writer) error) (Content, error) {
+// measure reads some bytes through to learn their id, and does not keep them.
+func measure(source func(io.Writer) error) (Content, error) {
 	var start limitedBuffer
 	if err := source(&start); err != nil {
 		return Content{}, err

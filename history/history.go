@@ -40,6 +40,9 @@ type group struct {
 // New lays out some evidence. It takes over the evidence's lists.
 func New(evidence Evidence) *History {
 	slices.SortStableFunc(evidence.Turns, func(a, b Turn) int { return a.Start.Compare(b.Start) })
+	if evidence.Disk == nil {
+		evidence.Disk = noDisk{}
+	}
 	h := &History{evidence: evidence, groups: map[string]*group{}, saved: map[int64]*savedTree{}}
 	h.replay = newReplay(&h.evidence)
 	for _, pair := range h.transfers {
@@ -54,6 +57,14 @@ func New(evidence Evidence) *History {
 		h.saved[saved.At.UnixNano()] = &savedTree{saved.ID, sync.OnceValue(func() map[string]File { return saved.Files(h.paths()) })}
 	}
 	h.paths, h.holders, h.rewinds = sync.OnceValue(h.findPaths), sync.OnceValue(h.findHolders), sync.OnceValue(h.findRewinds)
+	return h
+}
+
+// made lets a History that did not come from New answer as one with no evidence.
+func (h *History) made() *History {
+	if h == nil || h.replay == nil {
+		return New(Evidence{})
+	}
 	return h
 }
 
@@ -79,10 +90,10 @@ func (h *History) findPaths() []string {
 }
 
 // Project is the folder that the evidence is about.
-func (h *History) Project() string { return h.evidence.Project }
+func (h *History) Project() string { return h.made().evidence.Project }
 
 // Paths lists every path of which there is any evidence, in order.
-func (h *History) Paths() []string { return slices.Clone(h.paths()) }
+func (h *History) Paths() []string { return slices.Clone(h.made().paths()) }
 
 // Under lists those of Paths that are at or under some others, or with none, all of them.
 func (h *History) Under(folders ...string) []string { return within(h.Paths(), folders) }
@@ -95,6 +106,7 @@ func within(names, folders []string) []string {
 
 // Prepare works out some paths on every core, so that questions about them are quick.
 func (h *History) Prepare(paths []string) {
+	h = h.made()
 	parallel.Each(len(paths), func(i int) { h.track(paths[i]) })
 }
 
@@ -142,6 +154,7 @@ func (h *History) findHolders() map[string][]string {
 
 // Present is what a path holds now. It fails if that cannot be told.
 func (h *History) Present(name string) (File, error) {
+	h = h.made()
 	t := h.track(name)
 	if t.present == nil {
 		return File{}, t.unreadable
@@ -151,6 +164,7 @@ func (h *History) Present(name string) (File, error) {
 
 // Holder is a file of the project that has some content now, or empty.
 func (h *History) Holder(content File) string {
+	h = h.made()
 	for _, name := range h.holders()[content.ID] {
 		if now, err := h.Present(name); err == nil && now.SameContent(content) && pathname.Within(h.Project(), name) {
 			return name
@@ -161,6 +175,7 @@ func (h *History) Holder(content File) string {
 
 // Repo is the repository that a path lies in, or nil.
 func (h *History) Repo(name string) *Repo {
+	h = h.made()
 	if r := h.repoOf(name); r != nil {
 		return r.Repo
 	}
@@ -177,7 +192,7 @@ type Note struct {
 }
 
 // Notes lists them in order of time.
-func (h *History) Notes() []Note { return slices.Clone(h.notes) }
+func (h *History) Notes() []Note { return slices.Clone(h.made().notes) }
 
 // turnAt is the last turn that had started by some time, or the zero Turn.
 func (r *replay) turnAt(at int64) Turn {
@@ -190,6 +205,7 @@ func (r *replay) turnAt(at int64) Turn {
 
 // Turn finds a session's turn by the number of its prompt.
 func (h *History) Turn(session string, prompt int) (Turn, bool) {
+	h = h.made()
 	at := slices.IndexFunc(h.Turns, func(t Turn) bool { return t.Session == session && t.Prompt == prompt })
 	if at < 0 {
 		return Turn{}, false

@@ -49,6 +49,7 @@ const (
 
 // Losses lists the work that was lost at some paths, the latest first.
 func (h *History) Losses(paths []string) []Loss {
+	h = h.made()
 	h.Prepare(paths)
 	onBranch := h.onBranches()
 	var losses []Loss

@@ -10,6 +10,7 @@ import (
 // LastRewind lists what the latest rewind that the evidence suggests did, to the files that still hold
 // what it left. It is empty if there is none, or if prewind was told of it and so has its own record.
 func (h *History) LastRewind() (changes []Difference, at time.Time) {
+	h = h.made()
 	type found struct {
 		*track
 		link int

@@ -98,5 +98,6 @@ func (t *track) suspectAt(date int64) (suspect *command) {
 
 // RunsAfter reports whether a command that Claude started in a session's background may have written after some time.
 func (h *History) RunsAfter(session string, at time.Time) bool {
+	h = h.made()
 	return slices.ContainsFunc(h.background, func(c *command) bool { return c.Session == session && c.By != User && c.Until.After(at) })
 }

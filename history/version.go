@@ -57,6 +57,7 @@ func MayHave(path, name string) bool { return strings.HasPrefix(name, pathKey(pa
 
 // Named lists the versions whose names start with some text.
 func (h *History) Named(start string) (found []Version) {
+	h = h.made()
 	look := func(paths []string) {
 		for _, name := range paths {
 			if MayHave(name, start) {
@@ -87,6 +88,7 @@ func (v Version) Detached() Version {
 
 // ForWriting gives a version's file with its size, and as much of its mode as any evidence has.
 func (h *History) ForWriting(v Version) (File, error) {
+	h = h.made()
 	if !v.HasContent() {
 		return v.File, nil
 	}
@@ -116,6 +118,7 @@ type Kept struct {
 
 // InGit finds a version in git, at its own path.
 func (h *History) InGit(v Version) (Kept, bool) {
+	h = h.made()
 	repo := h.repoOf(v.Path)
 	if repo == nil || repo.Failure != nil || v.ID == "" {
 		return Kept{}, false
@@ -235,6 +238,7 @@ func (t *track) origin(at int) (time.Time, Cause) {
 
 // Versions lists every known content of a path, newest first. Where only some lines of one are known, those are listed.
 func (h *History) Versions(name string) []Version {
+	h = h.made()
 	t := h.track(name)
 	all, added := slices.Clone(t.versions()), map[string]bool{}
 	for i := range t.cells {
@@ -250,6 +254,7 @@ func (h *History) Versions(name string) []Version {
 
 // Orphans are the blobs that git has without a name, as after `git add` and a reset, and that no path is known to have had.
 func (h *History) Orphans() (orphans []Version) {
+	h = h.made()
 	for _, repo := range h.repos {
 		for i, orphan := range repo.Orphans {
 			v := h.load(File{Kind: checkpoint.File, Content: orphan.Content}, InGit)

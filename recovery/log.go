@@ -18,11 +18,12 @@ import (
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/stream"
 )
 
 // Search says which versions to list. With only a Folder, it is all of that project's.
 type Search struct {
-	// Folder is absolute, in the model's form.
+	// Folder is the current one if it is empty.
 	Folder string
 	// Names are files or folders, from Folder. One with no slash, that is not there, stands for every file with that name.
 	Names []string
@@ -98,6 +99,7 @@ type sight struct {
 }
 
 func newSearcher(search Search) *searcher {
+	search.Folder = host.Absolute(search.Folder)
 	s := &searcher{Search: search, seen: map[string]sight{}}
 	for _, name := range search.Names {
 		absolute := pathname.From(search.Folder, name)
@@ -164,7 +166,7 @@ func (s *searcher) see(v history.Version) (sight, bool) {
 	go func() { to.CloseWithError(content.Copy(to)) }()
 	hash := sha256.New()
 	data := io.TeeReader(from, hash)
-	matches := len(s.texts) == 0 || history.ContainsAny(data, content.Size, s.texts)
+	matches := len(s.texts) == 0 || stream.ContainsAny(data, content.Size, s.texts)
 	_, err = io.Copy(io.Discard, data)
 	return sight{matches, content.Size, hex.EncodeToString(hash.Sum(nil))}, err == nil
 }

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/prewind/prewind/claudecode"
-	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/ignore"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // Losses is the work that a project once had, and that neither its working tree nor a branch has now.
@@ -119,7 +119,7 @@ func (l Losses) ByCause() (groups [][]history.Loss) {
 // isWork reports whether a path is one that someone would miss.
 func isWork(past *claudecode.Past, name string) bool {
 	if !pathname.Within(past.Project(), name) {
-		return !past.IsPrivate(name) && !gitfloor.IsTemporary(name)
+		return !past.IsPrivate(name) && !workplace.IsTemporary(name)
 	}
 	repo := past.Repo(name)
 	ignored := func() bool { return repo != nil && repo.Failure == nil && repo.Ignored(name) }

@@ -162,7 +162,7 @@ func spelt(past *claudecode.Past, paths []string) (names []string) {
 		return paths
 	}
 	for _, name := range paths {
-		name = host.Spelt(name)
+		name = host.Spelt(host.Absolute(name))
 		if !host.Exists(name) && host.IgnoresCase(name) && len(past.Under(name)) == 0 {
 			for _, other := range past.Paths() {
 				if start := other[:min(len(name), len(other))]; strings.EqualFold(start, name) && pathname.Within(start, other) {

@@ -31,6 +31,9 @@ func PlanRecover(past *claudecode.Past, wish Wish) Plan {
 	if err := checkHere(past); err != nil {
 		return refused(err)
 	}
+	if wish.To != "" {
+		wish.To = host.Absolute(wish.To)
+	}
 	r := recoverer{draft: newDraft(past, spelt(past, wish.Paths)), to: wish.To, placed: map[string]string{}}
 	for _, v := range wish.Versions {
 		r.recover(v)

@@ -65,6 +65,9 @@ func (t Turn) PlanRest(rewound []string) Plan {
 
 // OverwroteOthers reports whether a rewind to the prompt, at some time, took anyone's change out of a file but Claude's in the session.
 func (t Turn) OverwroteOthers(path string, until time.Time) bool {
+	if t.Past == nil {
+		return false
+	}
 	causes := t.Past.Causes(path, t.Start, until)
 	if !t.Past.At(path, t.Start).Same(t.Past.At(path, time.Time{})) { // it went back only to its first edit
 		causes = causes[max(slices.IndexFunc(causes, history.Cause.ByEditTool), 0):]

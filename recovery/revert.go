@@ -54,6 +54,9 @@ func (f FilePatch) Exact() bool {
 
 // Diff says what the turn changed, at some absolute paths or at all.
 func (t Turn) Diff(paths []string) (patch Patch) {
+	if t.Past == nil {
+		return patch
+	}
 	d := newDraft(t.Past, spelt(t.Past, paths))
 	for _, each := range t.known(d, t.Past.Between(t.Start, t.End, d.named...)) {
 		if !t.Past.Owns(each.Path) {

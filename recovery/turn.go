@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // Turn is one prompt and all that was done for it, in its project's history.
@@ -139,7 +140,7 @@ func (t Turn) differences(d *draft, from, to time.Time) []history.Difference {
 		case !each.MadeIn(t.Session) || each.Before.Same(each.After):
 		case !t.Past.IsPrivate(each.Path) && t.vouchedFor(each):
 			return false
-		case each.Before.Known && !gitfloor.IsTemporary(each.Path):
+		case each.Before.Known && !workplace.IsTemporary(each.Path):
 			d.refuse(each.Path, "it is outside the project's working tree: name it to have it changed")
 		}
 		return true

@@ -17,6 +17,7 @@ import (
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/internal/writer"
 )
 
@@ -171,7 +172,7 @@ func (a *app) apply(ctx context.Context, p place, plan gitfloor.Plan, note strin
 	if err := a.confirm(ctx, "The present state is saved first."); err != nil {
 		return err
 	}
-	plan.Origin = gitfloor.Project(p.folder)
+	plan.Origin = workplace.Project(p.folder)
 	progress := term.StartProgress(os.Stderr, "Restoring")
 	undo, problems, err := p.Apply(ctx, plan, note)
 	progress.Done()

@@ -85,13 +85,27 @@ func TestTheManualsGoIsCompiled(t *testing.T) {
 
 func TestTheExamplesRun(t *testing.T) {
 	bin := t.TempDir()
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", bin, "./examples/real", "./examples/simulated")
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", bin, "./examples/real", "./examples/simulated", "./examples/statusline", "./examples/viewer")
 	build.Dir = checkout
 	output, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	u := withHistory(t)
 	assert.Equal(t, fmt.Sprintf("delete %q, destroys work: false\n", u.project+"/app.js"), u.sh(bin+"/real"))
 	assert.Equal(t, "write /app/main.go (restore.first-backup), destroys work: true\n", u.sh(bin+"/simulated"))
+
+	const transcript = "$(echo ~/.claude/projects/*/session.jsonl)"
+	status := `printf '{"transcript_path": "%s"}' "` + transcript + `"`
+	assert.Equal(t, "rewind: 1 file\nrewind: 1 file, DESTROYS your work\n",
+		u.sh("mkfifo ~/seen; { "+status+"; cat ~/seen; echo mine > app.js; "+status+"; } | "+bin+`/statusline | { read -r line; echo "$line"; : > ~/seen; cat; }`))
+	assert.Equal(t, `1. "first"
+   "app.js" changed by Write
+   "notes.txt" changed by Bash
+   a restore would delete "app.js"
+2. "second"
+   "app.js" changed by Write
+   "notes.txt" changed by Bash
+   a restore would write "app.js"
+`, u.sh("rm -r "+u.project+"/*; "+bin+"/viewer < "+transcript+" 2> /dev/null"))
 }
 
 func TestTheReferenceHasEveryCommand(t *testing.T) {

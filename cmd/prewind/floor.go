@@ -15,6 +15,7 @@ import (
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // place is the store and the current folder, which every floor command needs.
@@ -98,7 +99,7 @@ func (a *app) floorSave(ctx context.Context, p place, arguments []string) error 
 		}
 	}
 	progress := term.StartProgress(os.Stderr, "Saving")
-	state, err := p.Save(ctx, gitfloor.Label{Occasion: gitfloor.OnRequest, Project: gitfloor.Project(p.folder), Note: term.Brief(strings.Join(arguments, " "), 80)}, paths...)
+	state, err := p.Save(ctx, gitfloor.Label{Occasion: gitfloor.OnRequest, Project: workplace.Project(p.folder), Note: term.Brief(strings.Join(arguments, " "), 80)}, paths...)
 	progress.Done()
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/internal/transcript"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 type statesJSON struct {
@@ -226,7 +227,7 @@ func (a *app) printNoStates(ctx context.Context, p place, folder string, named b
 	if err != nil {
 		return err
 	}
-	shown := pathname.Display(gitfloor.Project(folder))
+	shown := pathname.Display(workplace.Project(folder))
 	if len(projects) == 0 && named {
 		a.out.Line(term.Plain, "No saved state holds %s. `prewind log` also looks in git and in the transcripts.", pathname.Display(folder))
 		return nil

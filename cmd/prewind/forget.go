@@ -12,6 +12,7 @@ import (
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // floorForget looks at every path before it erases anything.
@@ -83,7 +84,7 @@ func (a *app) printForgotten(f gitfloor.Forgetting, name, folder string) bool {
 		a.out.Line(term.Plain, "%s had the same content, which is erased there too.", pathname.Relative(folder, other))
 	}
 	if host.Exists(name) {
-		a.out.Line(term.Warn, "%s is still on the disk, so the hooks will save it again unless you list it in %s.", shown, gitfloor.IgnoreFile)
+		a.out.Line(term.Warn, "%s is still on the disk, so the hooks will save it again unless you list it in %s.", shown, workplace.IgnoreFile)
 	}
 	return true
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/prewind/prewind/internal/install"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 type statusJSON struct {
@@ -109,7 +110,7 @@ func findStatus(ctx context.Context, version string) (*status, error) {
 	if setup.Releases, err = install.FindReleases(ctx, setup.Home.Dir, version); err != nil {
 		return nil, err
 	}
-	s := &status{folder: setup.Folder, project: gitfloor.Project(setup.Folder)}
+	s := &status{folder: setup.Folder, project: workplace.Project(setup.Folder)}
 	if s.floor, err = gitfloor.DefaultStore(); err != nil {
 		return nil, err
 	}
@@ -158,7 +159,7 @@ func (s *status) addStore(ctx context.Context) {
 }
 
 func (s *status) addOmissions(ctx context.Context) {
-	if gitfloor.TooWide(s.project) {
+	if workplace.TooWide(s.project) {
 		s.problem("Start Claude Code in a project's folder.",
 			"%s is no project. Only what commands name and tools edit is saved here.", s.Project)
 	}
@@ -208,7 +209,7 @@ func (s *status) addSessions(home claudecode.Home) {
 
 // missedSession reports whether a session of this project went on after the hooks were written, and nothing was saved for it.
 func (s *status) missedSession(session claudecode.Summary) bool {
-	if gitfloor.Project(pathname.From("", session.Folder)) != s.project || s.lastSave.Session == session.ID {
+	if workplace.Project(pathname.From("", session.Folder)) != s.project || s.lastSave.Session == session.ID {
 		return false
 	}
 	return slices.ContainsFunc(s.Hooks, func(h install.Hooks) bool {

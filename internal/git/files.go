@@ -49,9 +49,9 @@ func (r Repo) Files(ctx context.Context, entries Entries, checkout bool) (map[st
 		case !present:
 			failures[i] = ErrMissing
 		case conversions[i] != Verbatim && files[i].Kind == checkpoint.File:
-			files[i].Content, failures[i] = history.Measure(func(to io.Writer) error { return r.checkOut(to, relative[i], ids[i]) })
+			files[i].Content, failures[i] = history.Content{Size: -1, Source: func(to io.Writer) error { return r.checkOut(to, relative[i], ids[i]) }}.Measured()
 		case len(ids[i]) > 40: // a SHA-256, where a content goes by its SHA-1
-			files[i].Content, failures[i] = history.Measure(raw)
+			files[i].Content, failures[i] = history.Content{Size: -1, Source: raw}.Measured()
 		default:
 			files[i].Content = history.Content{ID: ids[i], Size: size, Source: raw}
 		}

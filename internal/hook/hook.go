@@ -22,6 +22,7 @@ import (
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // MaxPayload is the size of the largest payload that is read, in bytes.
@@ -161,7 +162,7 @@ func SaveWorktree(ctx context.Context, store gitfloor.Store, session, folder str
 
 // removal spells out that ExitWorktree deletes the worktree's branch, so that its commits are saved too.
 func removal(exit gitfloor.Command) gitfloor.Command {
-	worktree := git.Repo{Dir: gitfloor.Project(exit.Folder)}
+	worktree := git.Repo{Dir: workplace.Project(exit.Folder)}
 	if !worktree.IsLinked() || pathname.Windows(exit.Folder) {
 		return exit
 	}

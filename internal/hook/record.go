@@ -12,11 +12,12 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // record handles the events that only save or watch.
 func (h Hook) record(ctx context.Context, p payload) (answer Answer) {
-	r := recorder{Hook: h, payload: p, launch: gitfloor.Project(h.launched(p)), project: gitfloor.Project(h.base(p))}
+	r := recorder{Hook: h, payload: p, launch: workplace.Project(h.launched(p)), project: workplace.Project(h.base(p))}
 	r.watch = h.watchOf(r.launch)
 	switch p.Event {
 	case "SessionStart":
@@ -77,7 +78,7 @@ func (r *recorder) save(ctx context.Context, label gitfloor.Label, paths ...stri
 
 // projects are those that the session may change: first the one that it works in, and last the one that it was started in.
 func (r *recorder) projects() []string {
-	projects := gitfloor.Projects(r.project, pathname.From("", r.Cwd))
+	projects := workplace.Projects(r.project, pathname.From("", r.Cwd))
 	if !slices.Contains(projects, r.launch) {
 		projects = append(projects, r.launch)
 	}
@@ -88,7 +89,7 @@ func (r *recorder) projects() []string {
 func (r *recorder) saveProjects(ctx context.Context, occasion gitfloor.Occasion) (states []gitfloor.State) {
 	for _, project := range r.projects() {
 		var edited []string
-		if gitfloor.TooWide(project) {
+		if workplace.TooWide(project) {
 			for _, path := range r.watchOf(project).files() {
 				edited = append(edited, pathname.From("", path))
 			}
@@ -142,7 +143,7 @@ func (r *recorder) beforeEdit(ctx context.Context) {
 		return
 	}
 	name := pathname.From("", r.edited())
-	if gitfloor.TooWide(r.project) || !pathname.Within(r.project, host.Spelt(name)) || r.changedInTurn(name) {
+	if workplace.TooWide(r.project) || !pathname.Within(r.project, host.Spelt(name)) || r.changedInTurn(name) {
 		r.saveFile(ctx, gitfloor.BeforeEdit, name)
 	}
 }

@@ -19,11 +19,28 @@ func Native(name string) string {
 	return name
 }
 
+// Absolute gives the model's form of a path in either form, which is taken from the current folder if it is relative.
+func Absolute(name string) string {
+	if path.IsAbs(name) || pathname.Windows(pathname.From("", name)) {
+		return pathname.From("", name)
+	}
+	absolute, _ := filepath.Abs(name) // with no current folder, it is the root
+	return pathname.From("", absolute)
+}
+
+// OnDisk is a folder's real path, as the disk spells it. No folder gives none.
+func OnDisk(folder string) string {
+	if folder == "" {
+		return ""
+	}
+	return Spelt(Real(Absolute(folder)))
+}
+
 // Real resolves the symlinks in a path, as far as the path exists.
 func Real(name string) string {
 	if real, err := filepath.EvalSymlinks(Native(name)); err == nil {
 		return pathname.From("", real)
-	} else if name == "/" {
+	} else if name == path.Dir(name) {
 		return name
 	}
 	return path.Join(Real(path.Dir(name)), path.Base(name))
@@ -34,7 +51,7 @@ func Own(name string) string { return path.Join(Real(path.Dir(name)), path.Base(
 
 // BehindLink reports whether any folder on the way to a path is a symlink.
 func BehindLink(name string) bool {
-	for folder := path.Dir(name); folder != "/"; folder = path.Dir(folder) {
+	for folder := path.Dir(name); len(folder) > 1; folder = path.Dir(folder) {
 		if stat, _ := StatOf(folder); stat.Mode&fs.ModeSymlink != 0 {
 			return true
 		}

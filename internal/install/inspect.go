@@ -12,6 +12,7 @@ import (
 	"github.com/prewind/prewind/internal/hook"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/plugin"
 )
 
@@ -172,7 +173,7 @@ func (s Setup) inspectUnread(r *Report, all sources) {
 
 // ReadInSubfolders reports whether Claude Code is known to read a target's settings when it is started below the project's top.
 func (s Setup) ReadInSubfolders(t Target) bool {
-	s.Folder = gitfloor.Project(s.Folder) + "/subfolder"
+	s.Folder = workplace.Project(s.Folder) + "/subfolder"
 	return len(s.Releases) > 0 && s.sources().reads(t.Settings)
 }
 

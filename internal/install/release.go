@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -17,6 +16,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/hook"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/release"
 )
 
 // Release is a version of Claude Code that is in use. The zero value is one that is not known.
@@ -41,7 +41,7 @@ func (r Releases) Oldest() Release {
 func (r Releases) AnyHas(since string) bool { return len(r) > 0 && r[len(r)-1].Has(since) }
 
 // Has reports whether it is known to be at least some version. Every release has what needs none.
-func (r Release) Has(since string) bool { return since == "" || compare(r.Version, since) >= 0 }
+func (r Release) Has(since string) bool { return since == "" || release.Compare(r.Version, since) >= 0 }
 
 // Events parts the floor's events into those that the release knows, and the rest.
 func (r Release) Events() (known, unknown []hook.Event) {
@@ -53,20 +53,6 @@ func (r Release) Events() (known, unknown []hook.Event) {
 		}
 	}
 	return known, unknown
-}
-
-var versionPattern = pattern(`^v?(\d+)\.(\d+)\.(\d+)`)
-
-// compare orders versions. What is no version comes first.
-func compare(a, b string) int { return slices.Compare(numbers(a), numbers(b)) }
-
-func numbers(version string) (parts []int) {
-	match := versionPattern().FindStringSubmatch(version)
-	for _, part := range match[min(1, len(match)):] {
-		number, _ := strconv.Atoi(part) // too many digits give the largest
-		parts = append(parts, number)
-	}
-	return parts
 }
 
 // FindReleases learns which releases use a Claude folder: the one on the PATH, and those
@@ -85,7 +71,7 @@ func FindReleases(ctx context.Context, claudeFolder, given string) (Releases, er
 	for _, version := range stillInUse(recentUses(claudeFolder)) {
 		releases = append(releases, Release{version, "transcript"})
 	}
-	slices.SortStableFunc(releases, func(a, b Release) int { return compare(a.Version, b.Version) })
+	slices.SortStableFunc(releases, func(a, b Release) int { return release.Compare(a.Version, b.Version) })
 	return slices.CompactFunc(releases, func(a, b Release) bool { return a.Version == b.Version }), ctx.Err()
 }
 
@@ -136,7 +122,7 @@ func recentUses(claudeFolder string) []use {
 	for i := range uses {
 		uses[i].read()
 	}
-	return slices.DeleteFunc(uses, func(u use) bool { return numbers(u.Version) == nil })
+	return slices.DeleteFunc(uses, func(u use) bool { return release.Numbers(u.Version) == nil })
 }
 
 // read fills in what the last record that has a version says.
@@ -161,7 +147,7 @@ func (u *use) read() {
 // has used a newer one since, and not before. The uses are newest first.
 func stillInUse(uses []use) (versions []string) {
 	for i, u := range uses {
-		newer := func(other use) bool { return other.Client == u.Client && compare(other.Version, u.Version) > 0 }
+		newer := func(other use) bool { return other.Client == u.Client && release.Compare(other.Version, u.Version) > 0 }
 		if !slices.ContainsFunc(uses[:i], newer) || slices.ContainsFunc(uses[i:], newer) {
 			versions = append(versions, u.Version)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/plugin"
 )
 
@@ -54,7 +55,7 @@ type Target struct {
 
 // Target finds a scope's files.
 func (s Setup) Target(scope Scope) (Target, error) {
-	folder, name := filepath.Join(host.Native(gitfloor.Project(s.Folder)), ".claude"), "settings.json"
+	folder, name := filepath.Join(host.Native(workplace.Project(s.Folder)), ".claude"), "settings.json"
 	switch scope {
 	case User:
 		folder = s.Home.Dir

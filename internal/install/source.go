@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/prewind/prewind/checkpoint"
-	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/settings"
 )
 
 // source is a settings file that Claude Code reads.
@@ -25,13 +25,13 @@ func (s Setup) sources() (all sources) {
 	scopes := map[checkpoint.Scope]Scope{
 		checkpoint.User: User, checkpoint.Project: Project, checkpoint.Local: Local, checkpoint.Managed: Managed,
 	}
-	for _, file := range s.Home.SettingsFiles(host.Native(s.Folder), s.Releases.Oldest().Version) {
+	for _, file := range (settings.Places{Dir: s.Home.Dir, Managed: s.Home.Managed}).Files(host.Native(s.Folder), s.Releases.Oldest().Version) {
 		all = append(all, readSource(file, scopes[file.Scope]))
 	}
 	return all
 }
 
-func readSource(file claudecode.SettingsFile, scope Scope) source {
+func readSource(file settings.File, scope Scope) source {
 	read, err := readSettings(file.Path)
 	settings, _ := top(read.text) // readSettings has said so
 	if err == nil {

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/prewind/prewind/claudecode"
-	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/hook"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
 // Event is what has happened in Claude Code.
@@ -64,7 +64,7 @@ func Handle(ctx context.Context, home claudecode.Home, request Request) (reply R
 	c := call{Request: request, home: home, folder: pathname.From("", request.Folder)}
 	switch request.Event {
 	case Started:
-		hook.NoteRun(home.Floor, hook.Mod, gitfloor.Project(c.folder))
+		hook.NoteRun(home.Floor, hook.Mod, workplace.Project(c.folder))
 	case Opened:
 		reply, err = c.opened(ctx)
 	case Removing:

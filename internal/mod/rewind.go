@@ -17,6 +17,7 @@ import (
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
+	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/recovery"
 	"github.com/prewind/prewind/restore"
 )
@@ -295,7 +296,7 @@ func problemPaths(problems []history.Problem) (paths []string) {
 
 // whereToUndo names the working tree if the session has moved to it. The user's shell is likely to be in the first one.
 func whereToUndo(session *claudecode.Session, folder string) string {
-	if project := gitfloor.Project(folder); session.Moved || strings.Contains(project, "/.claude/worktrees/") {
+	if project := workplace.Project(folder); session.Moved || strings.Contains(project, "/.claude/worktrees/") {
 		return ", in " + pathname.Display(project)
 	}
 	return ""

@@ -48,10 +48,9 @@ var surface = []any{
 
 	new(history.Cause), new(history.Change), new(history.Content), new(history.Difference), new(history.Estimate),
 	new(history.File), new(history.Head), new(history.History), new(history.Loss), new(history.Problem), new(history.Version),
-	history.ByPath, history.Bytes, history.ContainsAny, history.CouldName, history.DiffTexts, history.MayHave, history.Measure,
-	history.Merge, history.New,
+	history.Bytes, history.CouldName, history.DiffTexts, history.MayHave, history.Merge, history.New,
 
-	new(claudecode.Home), new(claudecode.Past), new(claudecode.Session), new(claudecode.SettingsFile), claudecode.DefaultHome,
+	new(claudecode.Home), new(claudecode.Past), new(claudecode.Session), claudecode.DefaultHome,
 	claudecode.Load, claudecode.Open, claudecode.Parse,
 
 	new(recovery.Entry), new(recovery.FilePatch), new(recovery.Listing), new(recovery.Losses), new(recovery.Patch),
@@ -59,9 +58,7 @@ var surface = []any{
 	recovery.PlanRecover, recovery.PlanUndo,
 
 	new(gitfloor.Occasion), new(gitfloor.Plan), new(gitfloor.State), new(gitfloor.Store), gitfloor.DefaultLimits,
-	gitfloor.DefaultStore, gitfloor.IgnoreFiles, gitfloor.IsTemporary, gitfloor.NewPlan, gitfloor.OfProject, gitfloor.Project,
-	gitfloor.Projects, gitfloor.TooWide,
-}
+	gitfloor.DefaultStore, gitfloor.NewPlan, gitfloor.OfProject}
 
 func nameOf(item any) string {
 	if value := reflect.ValueOf(item); value.Kind() == reflect.Func {

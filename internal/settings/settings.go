@@ -1,4 +1,5 @@
-package claudecode
+// Package settings finds the files that Claude Code takes its settings from, and reads what bears on checkpoints.
+package settings
 
 import (
 	"errors"
@@ -13,60 +14,57 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/prewind/prewind/checkpoint"
-	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/jsonfile"
+	"github.com/prewind/prewind/internal/release"
+	"github.com/prewind/prewind/internal/workplace"
 )
 
-// SettingsFile is a file that Claude Code takes settings from. It need not exist.
-type SettingsFile struct {
+// Places are the Claude folder, and the administrator's settings file.
+type Places struct{ Dir, Managed string }
+
+// File is a file that Claude Code takes settings from. It need not exist.
+type File struct {
 	Path  string
 	Scope checkpoint.Scope
 }
 
 // Check says what is wrong with the file, as far as that bears on checkpoints.
-func (f SettingsFile) Check() error {
-	_, err := readSettings(f.Path)
+func (f File) Check() error {
+	_, err := read(f.Path)
 	return err
 }
 
-// SettingsFiles lists those that a version of Claude Code reads when it is launched
+// Files lists those that a version of Claude Code reads when it is launched
 // in a folder, weakest first. With no version, they are those of the newest.
-func (h Home) SettingsFiles(folder, version string) []SettingsFile {
-	var files []SettingsFile
+func (p Places) Files(folder, version string) []File {
+	var files []File
 	add := func(scope checkpoint.Scope, path string) {
-		same := func(f SettingsFile) bool {
+		same := func(f File) bool {
 			return filepath.Base(f.Path) == filepath.Base(path) && (f.Path == path || host.SameFolder(filepath.Dir(f.Path), filepath.Dir(path)))
 		}
 		if path != "" && !slices.ContainsFunc(files, same) { // the folder may be the home, or the repository's root
-			files = append(files, SettingsFile{path, scope})
+			files = append(files, File{path, scope})
 		}
 	}
-	add(checkpoint.User, filepath.Join(h.Dir, "settings.json"))
+	add(checkpoint.User, filepath.Join(p.Dir, "settings.json"))
 	add(checkpoint.Project, filepath.Join(folder, ".claude", "settings.json"))
 	add(checkpoint.Local, filepath.Join(folder, ".claude", "settings.local.json"))
-	if root := repositoryRoot(folder); root != "" && readsRootSettings(version) {
+	if root := repositoryRoot(folder); root != "" && !release.Before(version, "2.1.211") {
 		add(checkpoint.Local, filepath.Join(root, ".claude", "settings.local.json"))
 	}
-	add(checkpoint.Managed, h.Managed)
-	for _, path := range h.managedDropIns() {
+	add(checkpoint.Managed, p.Managed)
+	for _, path := range p.managedDropIns() {
 		add(checkpoint.Managed, path)
 	}
 	return files
 }
 
-// readsRootSettings reports whether a version is 2.1.211 or later, or not known.
-func readsRootSettings(version string) bool {
-	v := make([]int, 3)
-	_, err := fmt.Sscanf(strings.TrimPrefix(version, "v"), "%d.%d.%d", &v[0], &v[1], &v[2])
-	return err != nil || slices.Compare(v, []int{2, 1, 211}) >= 0
-}
-
 // repositoryRoot is the top of the main working tree of a folder's repository, or empty.
 func repositoryRoot(folder string) string {
-	repo, ok := git.Containing(realFolder(folder))
-	if !ok || gitfloor.TooWide(repo.Dir) {
+	repo, ok := git.Containing(host.OnDisk(folder))
+	if !ok || workplace.TooWide(repo.Dir) {
 		return ""
 	}
 	if main, ok := strings.CutSuffix(repo.CommonDir(), "/.git"); ok && repo.IsLinked() {
@@ -76,11 +74,11 @@ func repositoryRoot(folder string) string {
 }
 
 // managedDropIns are the administrator's further files, in order of name.
-func (h Home) managedDropIns() (paths []string) {
-	if h.Managed == "" {
+func (p Places) managedDropIns() (paths []string) {
+	if p.Managed == "" {
 		return nil
 	}
-	folder := filepath.Join(filepath.Dir(h.Managed), "managed-settings.d")
+	folder := filepath.Join(filepath.Dir(p.Managed), "managed-settings.d")
 	entries, _ := os.ReadDir(folder) // no folder, no files
 	for _, entry := range entries {
 		if name := entry.Name(); filepath.Ext(name) == ".json" && !strings.HasPrefix(name, ".") && !entry.IsDir() {
@@ -90,11 +88,11 @@ func (h Home) managedDropIns() (paths []string) {
 	return paths
 }
 
-// settingsFor merges the files that a version reads in a folder, or with none, the newest.
+// Merged merges the files that a version reads in a folder, or with none, the newest.
 // A broken file counts for nothing, and is one of the errors.
-func (h Home) settingsFor(folder, version string) (merged checkpoint.Settings, broken []error) {
-	for _, file := range h.SettingsFiles(folder, version) {
-		settings, err := readSettings(file.Path)
+func (p Places) Merged(folder, version string) (merged checkpoint.Settings, broken []error) {
+	for _, file := range p.Files(folder, version) {
+		settings, err := read(file.Path)
 		if err != nil {
 			broken = append(broken, err)
 		}
@@ -103,16 +101,16 @@ func (h Home) settingsFor(folder, version string) (merged checkpoint.Settings, b
 	return merged, broken
 }
 
-// managedSettings merges the administrator's files alone. settingsFor reports those that are broken.
-func (h Home) managedSettings() (merged checkpoint.Settings) {
-	for _, path := range append([]string{h.Managed}, h.managedDropIns()...) {
-		settings, _ := readSettings(path)
+// ManagedOnly merges the administrator's files alone. Merged reports those that are broken.
+func (p Places) ManagedOnly() (merged checkpoint.Settings) {
+	for _, path := range append([]string{p.Managed}, p.managedDropIns()...) {
+		settings, _ := read(path)
 		merged = settings.Over(merged)
 	}
 	return merged
 }
 
-func readSettings(path string) (checkpoint.Settings, error) {
+func read(path string) (checkpoint.Settings, error) {
 	var file struct {
 		Checkpointing *bool                     `json:"fileCheckpointingEnabled"`
 		Days          *float64                  `json:"cleanupPeriodDays"`
@@ -123,7 +121,7 @@ func readSettings(path string) (checkpoint.Settings, error) {
 	} else if err != nil {
 		return checkpoint.Settings{}, err
 	}
-	settings := variables(func(name string) string { return strings.Trim(string(file.Env[name]), `"`) })
+	settings := Variables(func(name string) string { return strings.Trim(string(file.Env[name]), `"`) })
 	if file.Checkpointing != nil {
 		settings.Checkpointing = position(*file.Checkpointing)
 	}
@@ -136,8 +134,9 @@ func readSettings(path string) (checkpoint.Settings, error) {
 	return settings, nil
 }
 
-func variables(get func(name string) string) checkpoint.Settings {
-	read := func(name string) checkpoint.Switch {
+// Variables reads the environment variables that bear on checkpoints.
+func Variables(get func(name string) string) checkpoint.Settings {
+	of := func(name string) checkpoint.Switch {
 		value := strings.ToLower(strings.TrimSpace(get(name)))
 		if value == "" {
 			return checkpoint.Unset
@@ -145,8 +144,8 @@ func variables(get func(name string) string) checkpoint.Settings {
 		return position(value == "1" || value == "true" || value == "yes" || value == "on")
 	}
 	return checkpoint.Settings{
-		DisableVariable: read("CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING"),
-		SDKVariable:     read("CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING"),
+		DisableVariable: of("CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING"),
+		SDKVariable:     of("CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING"),
 	}
 }
 

@@ -1,4 +1,5 @@
-package history
+// Package stream looks for texts in a stream.
+package stream
 
 import (
 	"bytes"
