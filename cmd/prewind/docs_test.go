@@ -96,7 +96,7 @@ func TestTheExamplesRun(t *testing.T) {
 	const transcript = "$(echo ~/.claude/projects/*/session.jsonl)"
 	status := `printf '{"transcript_path": "%s"}' "` + transcript + `"`
 	assert.Equal(t, "rewind: 1 file\nrewind: 1 file, DESTROYS your work\n",
-		u.sh("mkfifo ~/seen; { "+status+"; cat ~/seen; echo mine > app.js; "+status+"; } | "+bin+`/statusline | { read -r line; echo "$line"; : > ~/seen; cat; }`))
+		u.sh("mkfifo ~/seen; { "+status+"; cat ~/seen; echo by hand > app.js; "+status+"; } | "+bin+`/statusline | { read -r line; echo "$line"; : > ~/seen; cat; }`))
 	assert.Equal(t, `1. "first"
    "app.js" changed by Write
    "notes.txt" changed by Bash
