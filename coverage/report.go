@@ -1,7 +1,6 @@
 package coverage
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -67,22 +66,42 @@ func (r Report) Count(by Means) (count int) {
 	return count
 }
 
-// Summary counts the verdicts in words, worst first.
+// Summary answers in one sentence, with no full stop, what a rewind to the prompt will and will not do.
 func (r Report) Summary() string {
-	var counts []string
-	words := map[Means]string{History: "the history", Floor: "the floor", Delete: "deleting", Rewind: "the rewind"}
-	for _, by := range AllMeans() {
-		if count := r.Count(by); count > 0 {
-			counts = append(counts, fmt.Sprint(cmp.Or(words[by], string(by)), " ", count))
-		}
+	prompt, unknown := fmt.Sprint("prompt ", r.Plan.Prompt.Number), r.Count(Unknown)
+	left := len(r.Verdicts) - r.Count(Rewind) - unknown
+	var news []string
+	if destroyed := len(slices.DeleteFunc(slices.Clone(r.Plan.Files), func(f restore.File) bool { return !f.Destroys })); destroyed > 0 && r.Plan.Offered() {
+		news = append(news, "will DESTROY newer work in "+files(destroyed))
 	}
-	switch len(r.Verdicts) {
-	case 0:
-		return "no changed file was found"
-	case 1:
-		return "1 file changed. What brings it back: " + strings.TrimSuffix(strings.Join(counts, ""), " 1")
+	switch {
+	case left > 0 && unknown > 0:
+		news = append(news, fmt.Sprintf("will NOT undo the changes to %s, and perhaps %d more", files(left), unknown))
+	case left > 0:
+		news = append(news, "will NOT undo the changes to "+files(left))
+	case unknown > 0:
+		news = append(news, "may not undo the changes to "+files(unknown))
 	}
-	return fmt.Sprintf("%d files changed. What brings them back: %s", len(r.Verdicts), strings.Join(counts, ", "))
+	switch {
+	case r.Plan.Status == restore.NoCheckpoint && r.Plan.Rule == restore.EveryPrompt:
+		return "What /rewind does at " + prompt + " is not known, since the transcript has no checkpoint for it"
+	case !r.Plan.Offered() && len(news) > 0:
+		return "/rewind offers no code restore at " + prompt + ", so it " + news[0]
+	case len(news) > 0:
+		return "/rewind to " + prompt + " " + strings.Join(news, ", and ")
+	case len(r.Verdicts) == 0:
+		return "No file was found to have changed since " + prompt
+	case !r.Plan.Offered():
+		return "/rewind offers no code restore at " + prompt + ", although it has a checkpoint"
+	}
+	return "/rewind to " + prompt + " will undo every change that was found, in " + files(len(r.Verdicts))
+}
+
+func files(count int) string {
+	if count == 1 {
+		return "1 file"
+	}
+	return fmt.Sprint(count, " files")
 }
 
 // AtRisk reports whether some content is beyond the rewind, git and the floor, or may be,

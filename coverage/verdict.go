@@ -56,7 +56,7 @@ func (j judge) verdict(d history.Difference) (v Verdict, changed bool) {
 	then, doubt := d.Before, ""
 	if earlier := then.Earlier; earlier != nil {
 		// Of two things that it may have held, speak of one that needs recovering.
-		doubt = "; it changed unseen, at a time that is not known"
+		doubt = "; nothing recorded when it changed, so it may have held another version then"
 		if j.leaves(d, then) && (!j.leaves(d, *earlier) || then.Same(d.After)) {
 			then = *earlier
 		}
@@ -67,7 +67,7 @@ func (j judge) verdict(d history.Difference) (v Verdict, changed bool) {
 	v = Verdict{Path: d.Path, Certain: then.Certain && d.After.Known && len(j.plan.Doubts) == 0, Cause: firstCause(d.Causes)}
 	v.Rule = cmp.Or(j.plan.Rule, j.files[d.Path].Rule, restore.IgnoresUntracked)
 	if j.leaves(d, then) && d.After.Known {
-		v.By, v.Reason = Rewind, "the restore brings it back"
+		v.By, v.Reason = Rewind, "/rewind undoes its changes"
 		return v, true
 	}
 	v.By, v.Reason, v.Command = j.means(then, d.After)
@@ -77,7 +77,7 @@ func (j judge) verdict(d history.Difference) (v Verdict, changed bool) {
 	if _, changes := j.restored[d.Path]; v.Command != "" && !changes && d.After.Kind == checkpoint.File {
 		v.Replaces = j.keeper(j.plan.Prompt, d.After.Version).git == nil
 	}
-	v.Reason = j.whyLeft(d.Path, then) + "; " + v.Reason + doubt
+	v.Reason = j.whyLeft(d.Path, then) + v.Reason + doubt
 	return v, true
 }
 
@@ -91,21 +91,19 @@ func firstCause(causes []history.Cause) history.Cause {
 	return append(causes, history.Cause{By: history.Outside, Guessed: true})[0]
 }
 
-// whyLeft says why the restore does not bring a file back.
+// whyLeft says what the rewind does with a file that it tracks and still gets wrong. It is empty for any other.
 func (j judge) whyLeft(name string, then history.Estimate) string {
 	file, planned := j.files[name]
 	restored, changes := j.restored[name]
 	switch {
-	case j.plan.Status == restore.NoCheckpoint:
-		return "there is no checkpoint"
 	case changes && restored.Kind == checkpoint.Absent && then.HasContent():
-		return "the restore deletes it, although it existed then"
+		return "/rewind deletes it, although it existed then; "
 	case changes && planned:
-		return "the restore writes content that it may not have had then"
+		return "/rewind gives it content from another time; "
 	case planned:
-		return "the restore leaves it: " + file.Reason
+		return "/rewind leaves it, since " + file.Reason + "; "
 	}
-	return "the restore does not touch it"
+	return ""
 }
 
 func (j judge) means(then, now history.Estimate) (by Means, reason, command string) {
@@ -116,13 +114,13 @@ func (j judge) means(then, now history.Estimate) (by Means, reason, command stri
 	case then.Kind == checkpoint.Absent && then.Certain:
 		return Delete, "it did not exist then", "rm -f " + target
 	case then.Kind == checkpoint.Absent && then.Known: // with no command, since it may have been there
-		return Delete, "it seems to have come later, but that is not proven, so look before you delete it", ""
+		return Delete, "it is not proven that it came later, so look before you delete it", ""
 	case then.Kind == checkpoint.Absent:
 		return Unknown, "nothing shows whether it existed then", ""
 	case k.git != nil && k.git.Keeper != history.Nobody:
 		reason, command = fromGit(then.Path, *k.git)
 		if !then.Certain {
-			reason += ", though not any changes that were uncommitted then"
+			reason += ", less any changes that were uncommitted then"
 		}
 		return GitCopy, reason, command
 	case then.Known && then.Certain && k.state != "":
@@ -149,7 +147,7 @@ func (j judge) beyondGit(then history.Estimate, k keeper) (by Means, reason, com
 	case !then.Known:
 		return Nothing, "no commit, backup or transcript has all that it held then", ""
 	case reason == "" && k.holder == then.Path:
-		return Nothing, "it has that content now, and nothing else does: copy it before you restore", ""
+		return Nothing, "it has that content now, and nothing else does: copy it before you rewind", ""
 	case reason == "" && k.holder != "":
 		reason = path.Base(k.holder) + " holds the same now"
 	case reason == "" && then.Kind == checkpoint.Symlink:
