@@ -51,14 +51,12 @@ func (t *trial) allow(before spec.Moment, want, got Seen) Seen {
 	}
 	then, tree := atPrompt(t.history, prompt), maps.Clone(want.Tree)
 	for _, name := range differing(want.Tree, got.Tree) {
-		if file := got.Tree[name]; file != then[name] && (file.isFile() || tree[name].isFile()) {
-			continue
-		} else if file == (File{}) {
-			delete(tree, name)
-		} else {
+		file := got.Tree[name]
+		if onlyFolder := !file.isFile() && !tree[name].isFile(); onlyFolder || file == then[name] {
 			tree[name] = file
 		}
 	}
+	maps.DeleteFunc(tree, func(_ string, file File) bool { return file == File{} })
 	want.Tree = tree
 	return want
 }

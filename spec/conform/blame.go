@@ -18,12 +18,16 @@ type blame struct {
 	earlier       []Observation
 }
 
-// plan is the code restore that the step made, if it made one.
-func (b blame) plan() (restore.Plan, bool) {
-	if b.after.Plan == b.before.Plan {
-		return restore.Plan{}, false
+// plan is the code restore that the step made. If it made none, or had no checkpoint, the rule is the one to blame.
+func (b blame) plan() (restore.Plan, restore.Rule) {
+	switch plan := b.after.Plan; {
+	case plan == b.before.Plan:
+		return restore.Plan{}, b.verb()
+	case plan.Status == restore.NoCheckpoint:
+		return *plan, plan.Rule
+	default:
+		return *plan, ""
 	}
-	return *b.after.Plan, true
 }
 
 // verb is the rule that says the most about a kind of step.
@@ -61,12 +65,10 @@ func (b blame) verb() restore.Rule {
 
 // failure is the rule for a step that gave an error.
 func (b blame) failure() restore.Rule {
-	plan, ok := b.plan()
+	plan, rule := b.plan()
 	switch {
-	case !ok:
-		return b.verb()
-	case plan.Status == restore.NoCheckpoint:
-		return plan.Rule
+	case rule != "":
+		return rule
 	case len(plan.Files) == 0:
 		return restore.RevertsTracked
 	}
@@ -78,12 +80,10 @@ func (b blame) failure() restore.Rule {
 }
 
 func (b blame) status(got restore.Status) restore.Rule {
-	plan, ok := b.plan()
+	_, rule := b.plan()
 	switch {
-	case !ok:
-		return b.verb()
-	case plan.Status == restore.NoCheckpoint:
-		return plan.Rule
+	case rule != "":
+		return rule
 	case got != restore.NoCheckpoint:
 		return "restore.reports-nothing-restored"
 	case slices.ContainsFunc(b.earlier, func(o Observation) bool { return restoresCode(o.Step) }):
@@ -95,17 +95,15 @@ func (b blame) status(got restore.Status) restore.Rule {
 }
 
 func (b blame) path(name string, want, got File) restore.Rule {
-	plan, ok := b.plan()
-	if !ok {
-		return b.verb()
+	plan, rule := b.plan()
+	if rule != "" {
+		return rule
 	}
 	full := spec.Absolute(name)
 	was, _ := b.before.State.Disk().Lstat(full) // no way there means nothing there
 	planned := slices.IndexFunc(plan.Files, func(file restore.File) bool { return file.Path == full || file.Real == full })
 	targets, _ := b.before.State.Targets(strconv.Itoa(b.step.Number))
 	switch {
-	case plan.Status == restore.NoCheckpoint:
-		return plan.Rule
 	case want.Folder && was.Node.Kind == checkpoint.Absent:
 		return "restore.makes-folders"
 	case want.Folder && planned < 0:

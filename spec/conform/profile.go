@@ -132,7 +132,7 @@ func (p Profile) has(step spec.Step) bool {
 		return false
 	case p.PlainText && writes(step) && !isPlainText(step.Content()):
 		return false
-	case p.PlainNames && !(isPlainName(step.Path) && isPlainName(step.To)):
+	case p.PlainNames && (!isPlainName(step.Path) || !isPlainName(step.To)):
 		return false
 	case p.IgnoresModes && step.Verb == spec.Chmod:
 		return false

@@ -38,6 +38,7 @@ type vectors struct {
 type vector struct {
 	Name      string       `json:"name"`
 	Rule      restore.Rule `json:"rule,omitzero"`
+	Scenario  string       `json:"scenario,omitzero"`
 	Basic     bool         `json:"basic"`
 	NeedsCase bool         `json:"needs_case,omitzero"`
 	Steps     []vectorStep `json:"steps"`
@@ -144,8 +145,9 @@ func TestVectorsAreCurrent(t *testing.T) {
 	for _, scenario := range append(edges, rules...) {
 		for i, steps := range forReal(scenario) {
 			v := newVector(t, scenario.Name+"/"+strconv.Itoa(i+1), steps)
-			rule, _ := spec.Lookup(restore.Rule(scenario.Name))
-			v.Rule = rule.ID
+			if rule, ok := spec.Lookup(restore.Rule(scenario.Name)); ok {
+				v.Rule, v.Scenario = rule.ID, rule.Scenario()
+			}
 			all.Vectors = append(all.Vectors, v)
 		}
 	}
