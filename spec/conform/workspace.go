@@ -77,7 +77,7 @@ func Script(step spec.Step) string {
 		case spec.GitReset, spec.GitCheckout, spec.GitRestore, spec.GitBranch, spec.GitClean:
 			line = "echo 'a workspace has no git repository' >&2 && false"
 		default:
-			line = strings.TrimSpace(programs[c.Verb] + " " + from + " " + to)
+			line = strings.TrimSpace(program(c.Verb) + " " + from + " " + to)
 		}
 		if folder := path.Dir(makes); folder != "." {
 			parts = append(parts, "mkdir -p "+shellword.Path(folder))
@@ -106,9 +106,12 @@ func printing(content string) string {
 	return "printf '" + format.String() + "'"
 }
 
-var programs = map[spec.Verb]string{
-	spec.Remove: "rm -rf", spec.Mkdir: "mkdir -p", spec.Move: "mv -f",
-	spec.Copy: "cp", spec.CopyTimes: "cp -p", spec.HardLink: "ln -f",
+// program is how a command that takes only paths is run.
+func program(verb spec.Verb) string {
+	return map[spec.Verb]string{
+		spec.Remove: "rm -rf", spec.Mkdir: "mkdir -p", spec.Move: "mv -f",
+		spec.Copy: "cp", spec.CopyTimes: "cp -p", spec.HardLink: "ln -f",
+	}[verb]
 }
 
 // Tree reads what is in and beside the project, less any .git.
