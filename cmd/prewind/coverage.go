@@ -22,7 +22,6 @@ import (
 
 func (a *app) coverage() *cobra.Command {
 	var check bool
-	var html string
 	command := a.withJSON(&cobra.Command{
 		Use:   "coverage [PROMPT]",
 		Short: "List everything changed since a prompt, and what can bring each file back",
@@ -34,7 +33,7 @@ nothing brings it back, and with which command.`,
 	})
 	flags := withSession(command)
 	command.Flags().BoolVar(&check, "check", false, "exit 3 if any work is, or may be, beyond recovery")
-	command.Flags().StringVar(&html, "html", "", "also write a self-contained page to this `file`")
+	html := withPage(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		flags.History = true
 		session, err := flags.open(command.Context())
@@ -50,8 +49,8 @@ nothing brings it back, and with which command.`,
 			return err
 		}
 		report, err := timeline.Report(prompt.ID)
-		if err == nil && html != "" {
-			err = writePage(html, session, timeline, prompt)
+		if err == nil && html.path != "" {
+			err = html.write(session, timeline, prompt)
 		}
 		switch {
 		case err != nil:
