@@ -97,7 +97,7 @@ func (g gatherer) gather(ctx context.Context) (*Past, error) {
 		}
 	}
 	if floorFailure != nil {
-		past.Warnings = append(past.Warnings, "could not read the floor: "+floorFailure.Error())
+		past.Warnings = append(past.Warnings, "could not read the copies that prewind has saved: "+floorFailure.Error())
 	}
 	if err := cmp.Or(ctx.Err(), scanFailure); err != nil {
 		return nil, err

@@ -98,6 +98,8 @@ func (j judge) whyLeft(name string, then history.Estimate) string {
 	switch {
 	case changes && restored.Kind == checkpoint.Absent && then.HasContent():
 		return "/rewind deletes it, although it existed then; "
+	case changes && planned && then.Known && !then.HasContent():
+		return "/rewind writes it, instead of removing it; "
 	case changes && planned:
 		return "/rewind gives it content from another time; "
 	case planned:

@@ -134,7 +134,7 @@ func (t *track) version(v *value) Version {
 	return Version{Path: t.path, File: v.File, Doubt: v.doubt, From: v.source, detail: v.detail}
 }
 
-const doubtUnconfirmed = "it is rebuilt from recorded edits, and something unseen may have come between"
+const doubtUnconfirmed = "it is rebuilt from recorded edits, and an unrecorded change may have come between"
 
 // safety orders the sources by how likely each is to keep its bytes.
 var safety = []Source{InTranscript, OnDisk, InBackup, InFloor, InGit}

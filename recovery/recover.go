@@ -89,9 +89,9 @@ func (r recoverer) recoverLosses() {
 func (d *draft) obstacle(loss history.Loss) string {
 	switch {
 	case loss.Gone && gitFailed(d.Past, loss.Path):
-		return "git could not be asked, and no other source has all that it last held" + partOf(loss)
+		return "git could not be asked, and nothing else has all that it last held" + partOf(loss)
 	case loss.Gone:
-		return "no source has all that it last held" + partOf(loss)
+		return "no whole copy was found of what it last held" + partOf(loss)
 	case !d.Owns(loss.Path) && !d.names(loss.Path):
 		return "it is outside the project's working tree: name it to put it back"
 	case loss.Newer && !slices.Contains(d.named, loss.Path):

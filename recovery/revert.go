@@ -19,7 +19,7 @@ func (t Turn) known(d *draft, differences []history.Difference) []history.Differ
 		suspected := slices.ContainsFunc(each.Causes, func(c history.Cause) bool { return c.By != history.Outside })
 		switch before, after := each.Before, each.After; {
 		case before.Same(after) && suspected && !before.Certain:
-			d.refuse(each.Path, "it changed unseen, and it is not known whether in that turn")
+			d.refuse(each.Path, "nothing recorded whether it changed in that turn or another")
 		case before.Same(after):
 		case before.Known && after.Known && !before.Presumed:
 			return false

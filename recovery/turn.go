@@ -166,17 +166,17 @@ func (d *draft) putBack(difference history.Difference) {
 	case !now.Known:
 		d.refuse(name, "what is there now cannot be read")
 	case then.Earlier != nil && (then.Same(now) || then.Earlier.Same(now)):
-		d.refuse(name, "it changed unseen, and it is not known whether before or after that"+offer(other))
+		d.refuse(name, "nothing recorded whether it changed before or after that"+offer(other))
 	case then.Same(now):
 	case !then.Known && then.HasContent():
-		d.refuse(name, "no source has all that it held then")
+		d.refuse(name, "no whole copy was found of what it held then")
 	case !then.Known:
 		d.refuse(name, "nothing shows what it held then, if anything")
 	case then.Presumed:
 		d.refuse(name, "git did not have it then, but nothing shows that it did not exist")
 	default:
 		if then.Earlier != nil {
-			d.warn(name, "it changed unseen at about that time, and this is what it held afterwards"+offer(*then.Earlier))
+			d.warn(name, "it changed at about that time, unrecorded, and this is what it held afterwards"+offer(*then.Earlier))
 		}
 		d.want(name, then.Version)
 	}

@@ -142,7 +142,7 @@ func (r *run) remove(file *File) verdict {
 }
 
 func (r *run) write(target checkpoint.Entry, file File) verdict {
-	written := verdict{Write, RevertsTracked, "it goes back to the checkpoint"}
+	written := verdict{Write, RevertsTracked, "it goes back to what it held at that prompt"}
 	if target.Version == 1 {
 		written = verdict{Write, UsesFirstBackup, "it goes back to what it held just before Claude first edited it"}
 	}

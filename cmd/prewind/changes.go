@@ -29,13 +29,11 @@ func (a *app) withYes(command *cobra.Command) *cobra.Command {
 // withPlan adds the flags of a command that shows a plan and carries it out.
 func (a *app) withPlan(command *cobra.Command) *cobra.Command {
 	command.Flags().BoolVar(&a.diff, "diff", false, "show the changes line by line")
-	return a.withYes(command)
+	return a.withYes(a.withAll(command))
 }
 
-// printChanges shows a plan, the worst news first.
+// printChanges shows a plan: one sentence, and then the worst news first.
 func (a *app) printChanges(plan gitfloor.Plan, folder string) {
-	a.printProblems(term.Bad, "This does NOT put back:", plan.Problems, folder)
-	a.printProblems(term.Warn, "Take care:", plan.Warnings, folder)
 	changes := shown(plan.Changes)
 	diffs, failures := make([]history.Diff, len(changes)), make([]error, len(changes))
 	parallel.Each(len(changes), func(i int) {
@@ -50,7 +48,7 @@ func (a *app) printChanges(plan gitfloor.Plan, folder string) {
 		if c.To.Kind == checkpoint.Absent {
 			deleted = append(deleted, []string{name, lines})
 		} else {
-			written = append(written, []string{name, changeWords(c, folder), lines})
+			written = append(written, []string{name, strings.TrimSuffix(changeWords(c, folder)+", "+lines, ", ")})
 		}
 	}
 	for _, name := range plan.Staged {
@@ -59,23 +57,43 @@ func (a *app) printChanges(plan gitfloor.Plan, folder string) {
 	for _, ref := range plan.Refs {
 		inGit = append(inGit, []string{ref})
 	}
-	a.section(term.Warn, "Deletes "+term.Count(len(deleted), "file")+" that came later:", deleted)
-	a.section(term.Good, "Puts back "+term.Count(len(written), "file")+":", written)
-	a.section(term.Good, "Puts back in git:", inGit)
+	a.out.Line(term.Bold, "%s", planSentence(plan, len(written), len(deleted), len(inGit)))
+	a.printProblems(term.Bad, "This does NOT put back:", plan.Problems, folder)
+	if len(plan.Problems) > 0 {
+		a.out.Line(term.Faint, "  `prewind log FILE` lists what is known of one, and `prewind recover VERSION` puts a version back.")
+	}
+	a.printProblems(term.Warn, "Take care:", plan.Warnings, folder)
+	a.files(term.Warn, "Deletes "+term.Count(len(deleted), "file")+" that came later:", deleted)
+	a.files(term.Good, "Puts back "+term.Count(len(written), "file")+":", written)
+	a.section(term.Good, "Puts back in git:", a.some(inGit))
 	a.printSkipped("Never saved, and left as they are:", plan.Skipped, folder)
 	for i, c := range changes {
 		if name := term.Escape(changeName(c, folder)); diffs[i].Hunks != "" {
 			a.printDiff(fmt.Sprintf("--- %s (now)\n+++ %[1]s (restored)\n%s", name, diffs[i].Hunks))
 		}
 	}
-	if plan.Empty() && len(plan.Problems) == 0 {
-		a.out.Blank()
-		if len(plan.Warnings) > 0 {
-			a.out.Line(term.Plain, "This puts nothing back.")
-		} else {
-			a.out.Line(term.Plain, "There is nothing to change.")
-		}
+}
+
+func planSentence(plan gitfloor.Plan, written, deleted, inGit int) string {
+	var parts []string
+	if written > 0 {
+		parts = append(parts, "put back "+term.Count(written, "file"))
 	}
+	if deleted > 0 {
+		parts = append(parts, "DELETE "+term.Count(deleted, "file"))
+	}
+	if inGit > 0 {
+		parts = append(parts, "put back "+term.Count(inGit, "thing")+" in git")
+	}
+	switch {
+	case len(parts) == 0 && len(plan.Problems)+len(plan.Warnings) == 0:
+		return "There is nothing to change."
+	case len(parts) == 0:
+		return "This puts nothing back."
+	case len(plan.Problems) > 0:
+		return "This will " + strings.Join(parts, " and ") + ". It will NOT put back " + term.Count(len(plan.Problems), "other") + "."
+	}
+	return "This will " + strings.Join(parts, " and ") + "."
 }
 
 // shown leaves out the folders that only come or go along with something in them.
@@ -131,7 +149,7 @@ func lineCounts(c history.Change, diff history.Diff, err error) string {
 	case err != nil:
 		return err.Error()
 	}
-	return fmt.Sprintf("+%d -%d", diff.Added, diff.Removed)
+	return fmt.Sprintf("+%d -%d lines", diff.Added, diff.Removed)
 }
 
 func (a *app) printProblems(style term.Style, heading string, problems []history.Problem, folder string) {
@@ -139,7 +157,7 @@ func (a *app) printProblems(style term.Style, heading string, problems []history
 	for _, problem := range problems {
 		rows = append(rows, []string{pathname.Relative(folder, problem.Path), problem.Reason})
 	}
-	a.section(style, heading, rows)
+	a.files(style, heading, rows)
 }
 
 func (a *app) printSkipped(heading string, paths []string, folder string) {
@@ -158,6 +176,11 @@ func someNames(paths []string, folder string) string {
 // carryOut shows a plan, asks about it, and applies it.
 func (a *app) carryOut(ctx context.Context, p place, plan gitfloor.Plan, note string) error {
 	a.printChanges(plan, p.folder)
+	return a.goAhead(ctx, p, plan, note)
+}
+
+// goAhead asks about a plan that has been shown, and applies it, if it has anything to do.
+func (a *app) goAhead(ctx context.Context, p place, plan gitfloor.Plan, note string) error {
 	if plan.Empty() && len(plan.Problems) > 0 {
 		return errReported
 	} else if plan.Empty() {
@@ -169,7 +192,7 @@ func (a *app) carryOut(ctx context.Context, p place, plan gitfloor.Plan, note st
 // apply asks about a plan that has been shown, and applies it. wayBack says how to take that back.
 func (a *app) apply(ctx context.Context, p place, plan gitfloor.Plan, note string, wayBack func(gitfloor.State) string) error {
 	a.out.Blank()
-	if err := a.confirm(ctx, "The present state is saved first."); err != nil {
+	if err := a.confirm(ctx, "What this replaces is saved first, so it can be undone."); err != nil {
 		return err
 	}
 	plan.Origin = workplace.Project(p.folder)

@@ -3,35 +3,28 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/coverage"
-	"github.com/prewind/prewind/history"
-	"github.com/prewind/prewind/internal/pathname"
-	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
-	"github.com/prewind/prewind/restore"
 )
 
 func (a *app) coverage() *cobra.Command {
 	var check bool
 	command := a.withJSON(&cobra.Command{
 		Use:   "coverage [PROMPT]",
-		Short: "List everything changed since a prompt, and what can bring each file back",
-		Long: `List everything changed since a prompt, by default the oldest with a checkpoint,
-and say for each file whether the rewind, git, prewind's floor, the history or
-nothing brings it back, and with which command.`,
+		Short: "List every file changed since a prompt, and what can undo each change",
+		Long: `List every file changed since a prompt, by default the oldest that /rewind can reach.
+Say for each whether /rewind undoes the change, whether prewind can, or whether what
+it held is gone. Nothing is changed.`,
 		Example: "  prewind coverage\n  prewind coverage 3 --check\n  prewind coverage --html coverage.html",
 		Args:    needs(0, 1),
 	})
-	flags := withSession(command)
+	flags := withSession(a.withAll(command))
 	command.Flags().BoolVar(&check, "check", false, "exit 3 if any work is, or may be, beyond recovery")
 	html := withPage(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
@@ -58,10 +51,12 @@ nothing brings it back, and with which command.`,
 		case a.json:
 			err = printJSON(coverageJSON{report.JSON(), session.JSON()})
 		default:
-			a.printCoverage(report, session.Folder)
-			a.printDoubts(report.Plan.Doubts)
+			f := flags.forecast(session, report)
+			a.printAnswer(f)
+			a.printDestroyed(f)
+			a.printVerdicts(f, true)
 			a.out.Blank()
-			a.out.Line(term.Faint, "For work that was made and lost since then, or in another session, run `prewind lost`.")
+			a.out.Line(term.Faint, "Work that was both made and lost since then is not listed here: `prewind lost` finds that.")
 			a.printSession(session)
 		}
 		if err == nil && check && report.AtRisk() {
@@ -93,85 +88,4 @@ func timelineOf(ctx context.Context, session *claudecode.Session) (coverage.Time
 	progress.Done()
 	warn(warnings...)
 	return timeline, err
-}
-
-var meansHeadings = map[coverage.Means]struct {
-	style term.Style
-	text  string
-}{
-	coverage.Nothing: {term.Bad, "NOTHING brings back %s:"},
-	coverage.History: {term.Warn, "Neither the rewind nor git, but prewind can bring back %s:"},
-	coverage.Unknown: {term.Warn, "It is unknown what brings back %s:"},
-	coverage.Floor:   {term.Warn, "Only prewind's floor brings back %s:"},
-	coverage.GitCopy: {term.Warn, "Only git brings back %s:"},
-	coverage.Delete:  {term.Plain, "The rewind leaves %s that came later:"},
-	coverage.Rewind:  {term.Good, "The rewind undoes the changes to %s:"},
-}
-
-func (a *app) printCoverage(report coverage.Report, folder string) {
-	prompt := report.Plan.Prompt
-	a.out.Line(term.Bold, `Since prompt %d, "%s": %s`, prompt.Number, promptText(prompt, 60), report.Summary())
-	if report.Plan.Status == restore.NoCheckpoint {
-		a.out.Line(term.Warn, "This prompt has no code restore: %s.", report.Plan.Reason)
-	} else if report.Plan.Destroys() {
-		a.out.Line(term.Bad, "The rewind also DESTROYS newer work: see `prewind predict %d`.", prompt.Number)
-	}
-	a.printVerdicts(report, folder, coverage.AllMeans())
-}
-
-func (a *app) printVerdicts(report coverage.Report, folder string, shown []coverage.Means) {
-	var commands [][]string
-	var replaced []string
-	for _, means := range shown {
-		var rows [][]string
-		for _, v := range report.Verdicts {
-			if v.By != means {
-				continue
-			}
-			row := []string{pathname.Relative(folder, v.Path), "changed " + causeText(v.Cause)}
-			if !v.Certain && v.By != coverage.Unknown {
-				row[0] += " (likely)"
-			}
-			if rows = append(rows, row); means != coverage.Rewind {
-				rows = append(rows, []string{"", v.Reason})
-			}
-			if v.Command != "" {
-				commands = append(commands, []string{v.Command})
-			}
-			if v.Replaces {
-				replaced = append(replaced, v.Path)
-			}
-		}
-		a.section(meansHeadings[means].style, fmt.Sprintf(meansHeadings[means].text, term.Count(report.Count(means), "file")), rows)
-	}
-	var notes [][]string
-	for _, note := range report.Notes {
-		if note.Cause.Command != "" {
-			note.Text = fmt.Sprintf("prompt %d, `%s`: %s", note.Cause.Prompt, term.Brief(note.Cause.Command, 50), note.Text)
-		}
-		notes = append(notes, []string{note.Text})
-	}
-	if report.Opaque > 0 {
-		notes = append(notes, []string{term.Count(report.Opaque, "command") + " could not be analysed. A file that one deleted is missed here, unless git tracked it."})
-	}
-	a.section(term.Warn, "Also:", notes)
-	heading := "To put those as they were (if you also rewind, do that first):"
-	if len(replaced) > 0 {
-		heading = "To put those as they were, run ALL of this: the first line keeps the newer work that the rest replaces. If you also rewind, do that first."
-		commands = slices.Insert(commands, 0, []string{saveCommand(replaced)})
-	}
-	a.section(term.Bold, heading, commands)
-}
-
-func saveCommand(paths []string) string {
-	words := []string{"prewind floor save"}
-	for _, path := range paths {
-		words = append(words, shellword.Path(pathname.Display(path)))
-	}
-	return strings.Join(words, " ")
-}
-
-func causeText(cause history.Cause) string {
-	cause.Command = term.Brief(cause.Command, 60)
-	return cause.String()
 }

@@ -64,8 +64,11 @@ func (p place) plan(ctx context.Context, arguments []string) (gitfloor.State, gi
 
 func (a *app) floor() *cobra.Command {
 	floor := &cobra.Command{
-		Use:     "floor",
-		Short:   "Work with the saved states of the working tree",
+		Use:   "floor",
+		Short: "Work with the copies that prewind has saved, which it calls the floor",
+		Long: `The floor is prewind's own store of copies of your uncommitted work, outside the project.
+After "prewind install" it gets one at each prompt, and before each command that could
+change a file. The files that were saved at one moment are a state, which has an ID.`,
 		Example: "  prewind floor list\n  prewind floor diff latest\n  prewind floor restore latest config/settings.json",
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
@@ -84,8 +87,8 @@ func (a *app) floor() *cobra.Command {
 	}
 	add("save [PATH...]", "Save some paths, or all uncommitted work, now", "save notes.md", needs(0, -1), a.floorSave)
 	a.withJSON(add("list [PATH]", "List a project's saved states, or those that hold a path, newest first", "list notes.md", needs(0, 1), a.floorList))
-	add("diff ID|latest [PATH...]", "Show what restoring a saved state would change", "diff latest", needs(1, -1), a.floorDiff)
-	a.withPlan(add("restore ID|latest [PATH...]", "Put saved files, staged versions and refs back", "restore latest --yes", needs(1, -1), a.floorRestore))
+	a.withAll(add("diff ID|latest [PATH...]", "Show what restoring a saved state would change", "diff latest", needs(1, -1), a.floorDiff)).ValidArgsFunction = completeStates
+	a.withPlan(add("restore ID|latest [PATH...]", "Put saved files, staged versions and refs back", "restore latest --yes", needs(1, -1), a.floorRestore)).ValidArgsFunction = completeStates
 	add("prune", "Delete the states that are past the limits of age and size", "prune", needs(0, 0), a.floorPrune)
 	a.withYes(add("forget PATH...", "Erase the saved contents of a file, or of all in a folder, from every state", "forget .env", needs(1, -1), a.floorForget))
 	return floor
@@ -132,12 +135,12 @@ func occasionText(state gitfloor.State) string {
 		gitfloor.BeforeEdit:     "before Claude edited " + state.Note,
 		gitfloor.OnFileChange:   "when " + state.Note + " changed",
 		gitfloor.BeforeRestore:  "before restoring " + state.Note,
-		gitfloor.BeforeUndo:     "before undoing the restore of " + state.Note,
+		gitfloor.BeforeUndo:     "before undoing prewind's restore of " + state.Note,
 	}[state.Occasion], string(state.Occasion))
 }
 
 func (a *app) printState(state gitfloor.State) {
-	a.out.Line(term.Bold, "State %s, saved %s %s", state.ID, state.Time.Local().Format(time.DateTime), occasionText(state))
+	a.out.Line(term.Plain, "State %s, saved %s %s", state.ID, state.Time.Local().Format(time.DateTime), occasionText(state))
 }
 
 func warnOfDamage(ids []string) {

@@ -181,7 +181,7 @@ func printListJSON(p place, list []listed) error {
 func (a *app) printList(list []listed, folder string, narrowed bool) {
 	first := slices.IndexFunc(list, func(l listed) bool { return l.prompt.Number > 0 })
 	severalSessions := slices.ContainsFunc(list, func(l listed) bool { return l.prompt.Number > 0 && l.Session != list[first].Session })
-	rows := [][]string{{"ID", "SAVED", "PROMPT", "OCCASION", "HOLDS"}}
+	rows := [][]string{{"ID", "TIME", "PROMPT", "SAVED", "FILES"}}
 	for _, l := range list {
 		rows = append(rows, []string{l.ID, moment(l.Time), l.promptText(severalSessions), occasionText(l.State), l.holds(folder, narrowed)})
 	}

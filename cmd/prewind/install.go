@@ -63,7 +63,7 @@ func program(scope install.Scope) (string, error) {
 func (a *app) install() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "install",
-		Short:   "Add the floor's hooks and the /rewind mod to Claude Code, or upgrade them",
+		Short:   "From now on, save your work before Claude Code can lose it, and make /rewind whole",
 		Example: "  prewind install\n  prewind install --scope project --mode block",
 		Args:    needs(0, 0),
 	}
@@ -209,7 +209,7 @@ func (a *app) printFixes(problems []install.Problem) {
 func (a *app) uninstall() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "uninstall",
-		Short:   "Remove the floor's hooks and the mod from Claude Code",
+		Short:   "Take prewind out of Claude Code",
 		Example: "  prewind uninstall --scope project",
 		Args:    needs(0, 0),
 	}

@@ -1,12 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/say"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
 )
@@ -14,7 +15,7 @@ import (
 func (a *app) list() *cobra.Command {
 	command := a.withJSON(&cobra.Command{
 		Use:     "list",
-		Short:   "Show a session's /rewind menu, and why a prompt has no code restore",
+		Short:   "Number a session's prompts, as the /rewind menu shows them",
 		Example: "  prewind list\n  prewind list --session 6de16418",
 		Args:    needs(0, 0),
 	})
@@ -28,37 +29,39 @@ func (a *app) list() *cobra.Command {
 		if a.json {
 			return printJSON(listJSON{session.JSON(), rows, session.State.Doubts()})
 		}
-		a.printSession(session)
-		if !session.BackupsGone && session.State.Backups() == 0 {
-			a.out.Line(term.Faint, "It has no backups here.")
+		a.out.Line(term.Bold, "This session has %s. Beside each is what the /rewind menu says that it changed.", term.Count(len(rows), "prompt"))
+		if len(rows) > 0 {
+			a.out.Line(term.Plain, "To see what going back to one would do: prewind predict NUMBER")
+			a.out.Blank()
+			a.printMenu(rows, false)
 		}
-		a.out.Blank()
-		a.printMenu(rows)
-		a.printWithheld(rows)
+		a.printWithheld(rows, flags.Session)
 		a.printDoubts(session.State.Doubts())
+		a.out.Blank()
+		a.printSession(session)
 		return nil
 	}
 	return command
 }
 
 // printWithheld names the prompts that are in the menu with a checkpoint, and yet have no code action there.
-func (a *app) printWithheld(rows []restore.Row) {
+func (a *app) printWithheld(rows []restore.Row, session string) {
 	var names []string
+	first := 0
 	for _, row := range rows {
 		if row.Shown && row.Rule == "" && !row.Offered() {
-			names = append(names, strconv.Itoa(row.Prompt.Number))
+			names, first = append(names, strconv.Itoa(row.Prompt.Number)), cmp.Or(first, row.Prompt.Number)
 		}
 	}
-	if len(names) == 0 {
-		return
+	if len(names) > 0 {
+		a.out.Blank()
+		a.out.Line(term.Warn, "/rewind offers no code restore at %s, since no file that it tracks has changed since.", term.Some(names, 10))
+		a.out.Line(term.Plain, "To undo what commands did all the same: %s", say.Restore(first, session))
 	}
-	a.out.Blank()
-	a.out.Line(term.Warn, "The menu offers no code restore at %s, since its preview shows no change there (menu.code-actions).", strings.Join(names, ", "))
-	a.out.Line(term.Plain, "`prewind restore %s` also takes back what commands did.", names[0])
 }
 
 // printMenu gives each reason for a missing code restore once, under the rows.
-func (a *app) printMenu(rows []restore.Row) {
+func (a *app) printMenu(rows []restore.Row, citing bool) {
 	var table, notes [][]string
 	marks := map[string]string{}
 	for _, row := range rows {
@@ -66,7 +69,7 @@ func (a *app) printMenu(rows []restore.Row) {
 		if row.Reason != "" {
 			if marks[row.Reason] == "" {
 				marks[row.Reason] = "[" + strconv.Itoa(len(marks)+1) + "]"
-				notes = append(notes, []string{marks[row.Reason], row.Reason + " (" + string(row.Rule) + ")"})
+				notes = append(notes, []string{marks[row.Reason], row.Reason + forecast{simulated: citing}.cite(row.Rule)})
 			}
 			label += " " + marks[row.Reason]
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/say"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/recovery"
 )
@@ -22,8 +24,8 @@ func (a *app) log() *cobra.Command {
 		Use:   "log [PATH...]",
 		Short: "List every known version of the project's files, newest first",
 		Long: `List every known version of some files, or of all, from all of the project's
-sessions, Claude Code's backups, git and the floor. A bare file name that is not
-in this folder stands for every file with that name.`,
+sessions, Claude Code's backups, git and the copies that prewind has saved. A bare
+file name that is not in this folder stands for every file with that name.`,
 		Example: "  prewind log src/app.js\n  prewind log app.js\n  prewind log -S 'a line that you remember' --all",
 	})
 	command.Flags().StringVarP(&search.Text, "search", "S", "", "keep the versions that contain this `text`")
@@ -58,12 +60,13 @@ func (a *app) printListing(listing recovery.Listing, search recovery.Search) {
 		}
 	}
 	if len(rows) > 0 {
-		a.out.Table(term.Plain, rows)
+		a.out.Line(term.Bold, "Found %s, newest first.", term.Count(len(listing.Entries), "version"))
+		a.out.Line(term.Plain, "To put one back: prewind recover VERSION. To print it: prewind show VERSION")
 		a.out.Blank()
-		a.out.Line(term.Faint, "`prewind show VERSION` prints one, and `prewind recover VERSION` puts it back.")
+		a.out.Table(term.Plain, slices.Insert(rows, 0, []string{"VERSION", "TIME", "FILE"}))
 		return
 	}
-	a.out.Line(term.Plain, "No such version was found in %s, git or the floor.", term.Count(listing.Sessions, "session"))
+	a.out.Line(term.Plain, "No such version was found in %s, in git or among prewind's saved copies.", term.Count(listing.Sessions, "session"))
 	if !search.All {
 		a.out.Line(term.Faint, "Add --all to look in every project.")
 	}
@@ -75,7 +78,7 @@ func originText(e recovery.Entry) string {
 		words = append(words, "as it is now")
 	}
 	if e.Cause.By != "" {
-		words = append(words, "made "+causeText(e.Cause))
+		words = append(words, "made "+say.Cause(e.Cause))
 	}
 	return strings.Join(append(words, keeperText(e.Version)), "; ")
 }
@@ -84,7 +87,7 @@ func originText(e recovery.Entry) string {
 func keeperText(v history.Version) string {
 	switch {
 	case v.Git == nil:
-		return map[history.Source]string{history.OnDisk: "on the disk", history.InFloor: "in the floor", history.InGit: "in git",
+		return map[history.Source]string{history.OnDisk: "on the disk", history.InFloor: "saved by prewind", history.InGit: "in git",
 			history.InBackup: "in a backup", history.InTranscript: "in a transcript"}[v.From]
 	case v.Git.Keeper == history.Branch:
 		return fmt.Sprintf("in commit %.8s", v.Git.Commit)
@@ -105,8 +108,9 @@ func (a *app) show() *cobra.Command {
 		Short: "Print a version's bytes",
 		Long: `Print a version's bytes, and nothing else. On a terminal, control characters are
 spelt out. With --json, it describes the version, and has the bytes in base 64.`,
-		Example: "  prewind show 3fa9c41b07de\n  prewind show 3fa9c41b07de > app.js.old",
-		Args:    needs(1, 1),
+		Example:           "  prewind show 3fa9c41b07de\n  prewind show 3fa9c41b07de > app.js.old",
+		Args:              needs(1, 1),
+		ValidArgsFunction: completeVersions,
 		RunE: func(command *cobra.Command, arguments []string) error {
 			p, home, err := findHome()
 			if err != nil {

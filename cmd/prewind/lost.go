@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/history"
-	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
@@ -46,39 +44,43 @@ func readPast(ctx context.Context, home claudecode.Home, folder string, paths []
 }
 
 func (a *app) lost() *cobra.Command {
-	var all bool
 	command := a.withJSON(&cobra.Command{
 		Use:   "lost [PATH...]",
 		Short: "Find the work that this project has lost, and how to get it back",
 		Long: `List the work that this project once had, and that neither the working tree nor a
 branch has now: what a deletion, a reset, an overwrite or a /rewind took. It looks
-in every session, Claude Code's backups, git and the floor, and changes nothing.`,
+in every session, Claude Code's backups, git and the copies that prewind has saved,
+and changes nothing.`,
 		Example: "  prewind lost\n  prewind lost src --all",
 	})
-	command.Flags().BoolVar(&all, "all", false, "list every loss, and not only a screenful of the latest")
+	command.Flags().BoolVar(&a.all, "all", false, "list every loss, and not only a screenful of the latest")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		p, home, err := findHome()
 		if err != nil {
 			return err
 		}
-		past, err := readPast(command.Context(), home, p.folder, p.absolute(arguments))
-		if err != nil {
-			return err
-		}
-		progress := term.StartProgress(os.Stderr, "Working out what was lost")
-		losses := recovery.Lost(past, p.absolute(arguments))
-		progress.Done()
-		if a.json {
-			return printJSON(losses)
-		}
-		view := lossView{Losses: losses, folder: p.folder, arguments: arguments, sessions: past.Sessions, claude: home.Dir}
-		if !all {
-			view.fit()
-		}
-		view.print(a)
-		return nil
+		return a.runLost(command.Context(), p, home, arguments)
 	}
 	return command
+}
+
+func (a *app) runLost(ctx context.Context, p place, home claudecode.Home, arguments []string) error {
+	past, err := readPast(ctx, home, p.folder, p.absolute(arguments))
+	if err != nil {
+		return err
+	}
+	progress := term.StartProgress(os.Stderr, "Working out what was lost")
+	losses := recovery.Lost(past, p.absolute(arguments))
+	progress.Done()
+	if a.json {
+		return printJSON(losses)
+	}
+	view := lossView{Losses: losses, folder: p.folder, arguments: arguments, sessions: past.Sessions, claude: home.Dir}
+	if !a.all {
+		view.fit()
+	}
+	view.print(a)
+	return nil
 }
 
 // lossView is what `prewind lost` prints.
@@ -112,7 +114,7 @@ func (v *lossView) fit() {
 func (v lossView) print(a *app) {
 	switch {
 	case len(v.Files) > 0:
-		a.out.Line(term.Bold, "Lost work, the latest first:")
+		v.printAnswer(a)
 	case len(v.Removals)+len(v.Orphans) > 0:
 		a.out.Line(term.Bold, "No lost file was found by name.")
 	case len(v.Warnings) > 0:
@@ -170,19 +172,39 @@ func (v lossView) printFiles(a *app) (hidden []history.Loss) {
 	return hidden
 }
 
-func (v lossView) printAdvice(a *app) {
-	command := v.command("recover")
-	switch {
-	case v.Ready > 0 && v.Ready == len(v.Files):
-		a.out.Line(term.Good, "`%s` puts it all back. It shows its plan and asks first.", command)
-	case v.Ready > 0:
-		a.out.Line(term.Good, "`%s` puts back %d of these %d. It shows its plan and asks first.", command, v.Ready, len(v.Files))
+// printAnswer says how much can be had again, and with which command.
+func (v lossView) printAnswer(a *app) {
+	files, kept := map[string]bool{}, map[string]bool{}
+	for _, loss := range v.Files {
+		files[loss.Path] = true
+		if loss.ID != "" {
+			kept[loss.Path] = true
+		}
 	}
-	if slices.ContainsFunc(v.Files, isKept) {
-		a.out.Line(term.Good, "`%s --to FOLDER` copies out all that is left, replacing nothing.", command)
-	} else {
-		a.out.Line(term.Faint, "Ordinary edits are not listed here. `prewind log FILE` has every version,")
-		a.out.Line(term.Faint, "and `prewind log -S TEXT` finds a line.")
+	lost, command := "Work was lost in "+term.Count(len(files), "file"), v.command("recover")
+	switch {
+	case v.Ready == len(files):
+		a.out.Line(term.Good, "%s, and prewind can put it back.", lost)
+	case v.Ready > 0:
+		a.out.Line(term.Warn, "%s, and prewind can put %d of them straight back.", lost, v.Ready)
+	case len(kept) > 0:
+		a.out.Line(term.Warn, "%s, and prewind has copies of %d.", lost, len(kept))
+		a.out.Line(term.Bold, "To copy them out, replacing nothing: %s --to FOLDER", command)
+	default:
+		a.out.Line(term.Bad, "%s, and no copy was found.", lost)
+	}
+	if v.Ready > 0 {
+		a.out.Line(term.Bold, "To do that (it shows its plan and asks first): %s", command)
+	}
+}
+
+func (v lossView) printAdvice(a *app) {
+	if v.Ready > 0 {
+		a.out.Line(term.Faint, "`%s --to FOLDER` copies out every version, replacing nothing.", v.command("recover"))
+	}
+	a.out.Line(term.Faint, "Ordinary edits are not listed. To look through every version: prewind browse")
+	if len(v.Files) == 0 {
+		a.out.Line(term.Faint, "To find a line that you remember: prewind log -S 'THE LINE'")
 	}
 	if v.sessions == 0 {
 		a.out.Line(term.Warn, "No Claude Code session in %s is for this project.", v.claude)
@@ -256,59 +278,4 @@ func (v lossView) unnamedRows() (rows [][]string) {
 		add("%s  prewind show %s  staged, name unknown: %s", when(orphan.Time), orphan.Name(), term.Brief(string(data), 40))
 	}
 	return rows
-}
-
-func (a *app) recover() *cobra.Command {
-	var to string
-	command := a.withPlan(&cobra.Command{
-		Use:   "recover [PATH|VERSION...]",
-		Short: "Put lost work back",
-		Long: `Put back what "prewind lost" lists: all of it, or some paths. A file that has been
-worked on since is replaced only if you name it. A VERSION, from "prewind lost" or
-"prewind log", goes back to its own path. It shows the plan and asks first, and
-"prewind undo" takes it back.`,
-		Example: "  prewind recover\n  prewind recover src/app.js\n  prewind recover 3fa9c41b07de --to ~/found",
-	})
-	command.Flags().StringVar(&to, "to", "", "write under this `folder` instead, and replace nothing")
-	command.RunE = func(command *cobra.Command, arguments []string) error {
-		ctx := command.Context()
-		p, home, err := findHome()
-		if err != nil {
-			return err
-		}
-		var wish recovery.Wish
-		var past *claudecode.Past
-		title := "Recovering lost work"
-		if to != "" {
-			wish.To, title = pathname.From(p.folder, to), "Copying lost work to "+to
-		} else if command.Flags().Changed("to") {
-			return errors.New("--to needs a folder")
-		}
-		for _, argument := range arguments {
-			name := pathname.From(p.folder, argument)
-			if !history.CouldName(argument) || host.Exists(name) {
-				wish.Paths = append(wish.Paths, name)
-				continue
-			}
-			progress, _ := startReading()
-			version, in, err := recovery.Find(ctx, home, p.folder, argument)
-			progress.Done()
-			switch {
-			case errors.Is(err, recovery.ErrNoVersion): // a lost file may have such a name
-				wish.Paths = append(wish.Paths, name)
-			case err != nil:
-				return err
-			default:
-				wish.Versions, past = append(wish.Versions, version), in
-			}
-		}
-		if past == nil || len(wish.Paths) > 0 {
-			if past, err = readPast(ctx, home, p.folder, wish.Paths); err != nil {
-				return err
-			}
-		}
-		a.out.Line(term.Bold, "%s", title)
-		return a.carryOut(ctx, p, recovery.PlanRecover(past, wish).Plan, "lost work")
-	}
-	return command
 }

@@ -90,24 +90,33 @@ type app struct {
 	json bool
 	yes  bool
 	diff bool
+	all  bool
 }
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "prewind",
-		Short: "Know exactly what Claude Code's /rewind will do, and get back what it loses",
-		Example: `  prewind lost          just lost work? start here
-  prewind demo          see a prediction, with no session of your own
-  prewind list          the prompts of this folder's newest session
-  prewind predict 3     what rewinding to prompt 3 restores, and destroys
-  prewind coverage 3    everything changed since then, and what brings it back
-  prewind install       from now on, save what a rewind would miss`,
+		Short: "Get back work that was lost in a Claude Code session, and know what /rewind will do",
+		Long: `Get back work that was lost in a Claude Code session, and know what /rewind will do.
+
+Just lost something? Do not /rewind yet. In the project's folder, run: prewind lost`,
 		Version:       buildVersion() + " (checked against Claude Code " + checkpoint.Verified + ")",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(a.demo(), a.sessions(), a.list(), a.predict(), a.coverage(), a.lost(), a.recover(), a.log(), a.show(), a.turnDiff(),
-		a.restore(), a.revert(), a.undo(), a.floor(), a.status(), a.install(), a.uninstall(), hookHelp(), modCommand(), a.simulate(), a.rules(), a.conform())
+	cobra.EnableCommandSorting = false
+	group := func(wish string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: wish, Title: wish + ":"})
+		for _, command := range commands {
+			command.GroupID = wish
+			root.AddCommand(command)
+		}
+	}
+	group("Get work back", a.lost(), a.recover(), a.log(), a.show(), a.restore(), a.revert(), a.turnDiff(), a.undo())
+	group("Before you rewind", a.list(), a.predict(), a.coverage(), a.sessions())
+	group("Keep it safe", a.install(), a.status(), a.floor(), a.uninstall())
+	group("The specification", a.rules(), a.simulate(), a.conform())
+	root.AddCommand(a.demo(), hookHelp(), modCommand())
 	return root
 }
 

@@ -3,12 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
-	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
@@ -18,16 +17,16 @@ func (a *app) predict() *cobra.Command {
 	var diff, check bool
 	command := a.withJSON(&cobra.Command{
 		Use:   "predict PROMPT",
-		Short: "Say what restoring the code at a prompt will do, and what it will destroy",
-		Long: `Say what restoring the code at a prompt will do, file by file, and what it will
-destroy. PROMPT is a number from "prewind list", a uuid, or the start of one.
+		Short: "Say what /rewind to a prompt will do, destroy and leave",
+		Long: `Say what /rewind will do to each file if you restore the code at a prompt, what it
+will destroy, and what it will leave as it is. PROMPT is a number from "prewind list".
 Nothing is changed.`,
 		Example: "  prewind predict 3\n  prewind predict 3 --diff\n  prewind predict 3 --check --json",
 		Args:    needs(1, 1),
 	})
-	flags := withSession(command)
+	flags := withSession(a.withAll(command))
 	command.Flags().BoolVar(&diff, "diff", false, "show the changes")
-	command.Flags().BoolVar(&check, "check", false, "exit 3 if the restore would destroy work")
+	command.Flags().BoolVar(&check, "check", false, "exit 3 if /rewind would destroy work")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		flags.History = !a.json
 		session, prompt, err := flags.openAt(command.Context(), arguments[0])
@@ -45,7 +44,7 @@ Nothing is changed.`,
 		if a.json {
 			err = printJSON(planDocument(session, plan, diffs))
 		} else {
-			err = a.printPrediction(command.Context(), session, plan, diffs)
+			err = a.predictInWords(command.Context(), flags, session, prompt, diffs)
 		}
 		if err == nil && check && plan.Destroys() {
 			return errAtRisk
@@ -55,41 +54,25 @@ Nothing is changed.`,
 	return command
 }
 
-func (a *app) printPrediction(ctx context.Context, session *claudecode.Session, plan restore.Plan, diffs map[string]string) error {
-	a.printOffer(plan, offerOf(session.State, plan), session.Folder)
-	var destroyed []string
-	for _, file := range plan.Files {
-		if file.Destroys {
-			destroyed = append(destroyed, file.Real)
-		}
-	}
-	if len(destroyed) > 0 {
-		a.section(term.Bold, "To keep that work, run this first:", [][]string{{saveCommand(destroyed)}})
-	}
-	for _, file := range plan.Files {
-		a.printDiff(diffs[file.Path])
-	}
-	if err := a.out.Flush(); err != nil { // the rest takes longer
-		return err
-	}
+func (a *app) predictInWords(ctx context.Context, flags *sessionFlags, session *claudecode.Session, prompt checkpoint.Prompt, diffs map[string]string) error {
 	timeline, err := timelineOf(ctx, session)
 	if err != nil {
 		return err
 	}
-	a.printLeftovers(timeline, plan, session.Folder)
+	report, _ := timeline.Report(prompt.ID) // the session has that prompt
+	a.printPrediction(flags.forecast(session, report), diffs)
 	a.out.Blank()
 	a.printSession(session)
 	return nil
 }
 
-// printLeftovers ends a prediction with what the restore leaves behind.
-func (a *app) printLeftovers(timeline coverage.Timeline, plan restore.Plan, folder string) {
-	report, _ := timeline.Report(plan.Prompt.ID) // the plan shows that there is such a prompt
-	if left := len(report.Verdicts) - report.Count(coverage.Rewind); left > 0 {
-		a.out.Blank()
-		a.out.Line(term.Bold, "Afterwards, %s will still not be as at that prompt.", term.Count(left, "file"))
+func (a *app) printPrediction(f forecast, diffs map[string]string) {
+	a.printAnswer(f)
+	a.printPlan(f)
+	for _, file := range f.Plan.Files {
+		a.printDiff(diffs[file.Path])
 	}
-	a.printVerdicts(report, folder, slices.DeleteFunc(coverage.AllMeans(), func(m coverage.Means) bool { return m == coverage.Rewind }))
+	a.printVerdicts(f, false)
 }
 
 func planDiffs(session *claudecode.Session, plan restore.Plan) map[string]string {

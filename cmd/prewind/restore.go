@@ -15,11 +15,11 @@ func (a *app) restore() *cobra.Command {
 	var end bool
 	command := a.withPlan(&cobra.Command{
 		Use:   "restore PROMPT [PATH...]",
-		Short: "Put the whole tree back as it was at a prompt, shell and hand changes included",
-		Long: `Put the working tree, or some paths, back as it was at a prompt, whoever changed
-it. It uses the floor, git, Claude Code's backups and the transcripts, and where
-those leave a doubt, it leaves the file alone and says so. It shows the plan and
-asks first, and "prewind undo" takes it back.`,
+		Short: "Put every file back as it was at a prompt, whoever changed it",
+		Long: `Put every file, or some, back as it was at a prompt, whether Claude, a command or you
+changed it. It uses git, Claude Code's backups and transcripts, and any copies that
+prewind has saved. Where those leave a doubt, it leaves the file alone and says so.
+It shows the plan and asks first, and "prewind undo" takes it back.`,
 		Example: "  prewind restore 3\n  prewind restore 3 --end\n  prewind restore 3 config/settings.json --yes",
 		Args:    needs(1, -1),
 	})
@@ -43,12 +43,10 @@ asks first, and "prewind undo" takes it back.`,
 		if progress.Done(); err != nil {
 			return err
 		}
-		a.out.Line(term.Bold, "Restoring the files to %s %s", words, title)
-		if plan.State == "" {
-			a.out.Line(term.Faint, "The floor has no whole state from then, so this is rebuilt from all the evidence.")
-		}
+		a.out.Line(term.Plain, "Going back to %s %s", words, title)
+		a.printChanges(plan.Plan, p.folder)
 		a.printAuthors(plan, turn.Session, p.folder)
-		return a.carryOut(ctx, p, plan.Plan, fmt.Sprintf("prompt %d", turn.Prompt))
+		return a.goAhead(ctx, p, plan.Plan, fmt.Sprintf("prompt %d", turn.Prompt))
 	}
 	return command
 }
@@ -79,16 +77,17 @@ shows the plan and asks first, and "prewind undo" takes it back.`,
 			choice = recovery.LeaveMarkers
 		}
 		plan := turn.PlanRevert(p.absolute(arguments[1:]), choice)
-		a.out.Line(term.Bold, "Reverting %s", title)
+		a.out.Line(term.Plain, "Undoing only %s", title)
 		if len(plan.Conflicts) > 0 && !markers {
 			a.printProblems(term.Bad, "Nothing was changed, since later work conflicts:", plan.Conflicts, p.folder)
 			a.out.Blank()
 			a.out.Line(term.Plain, "Name only the other files, or add --markers to revert the rest and mark the lines that conflict.")
 			return errReported
 		}
+		a.printChanges(plan.Plan, p.folder)
 		a.printAuthors(plan, turn.Session, p.folder)
 		a.printProblems(term.Bad, "These conflict, and are for you to settle:", plan.Conflicts, p.folder)
-		err = a.carryOut(command.Context(), p, plan.Plan, fmt.Sprintf("prompt %d's changes", turn.Prompt))
+		err = a.goAhead(command.Context(), p, plan.Plan, fmt.Sprintf("prompt %d's changes", turn.Prompt))
 		if err == nil && len(plan.Conflicts) > 0 {
 			return errReported
 		}
@@ -125,5 +124,5 @@ func (a *app) printAuthors(plan recovery.Plan, session, folder string) {
 		}
 		rows = append(rows, row)
 	}
-	a.section(term.Plain, "It takes back changes made:", rows)
+	a.section(term.Plain, "It undoes changes that were made:", rows)
 }

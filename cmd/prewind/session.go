@@ -12,6 +12,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 )
@@ -23,19 +24,11 @@ type sessionFlags struct{ claudecode.Options }
 func withSession(command *cobra.Command) *sessionFlags {
 	f, flags := new(sessionFlags), command.Flags()
 	flags.StringVar(&f.Session, "session", "", "a session's id, the start of it, or its transcript's path (default: the one that this runs in, or this folder's newest)")
-	flags.StringVar((*string)(&f.Process), "process", string(claudecode.Auto), "where the restore would run: live, resumed or auto")
+	flags.StringVar((*string)(&f.Process), "process", string(claudecode.Auto), "whether /rewind would run in the Claude Code that is open now: live, resumed or auto")
 	flags.StringVar(&f.Version, "claude-version", "", "use this Claude Code version's rules (default: the transcript's)")
 	_ = command.RegisterFlagCompletionFunc("process", cobra.FixedCompletions([]string{"live", "resumed", "auto"}, cobra.ShellCompDirectiveNoFileComp))
-	command.ValidArgsFunction = func(command *cobra.Command, arguments []string, _ string) (prompts []string, _ cobra.ShellCompDirective) {
-		session, err := claudecode.Open(command.Context(), f.Options)
-		if err != nil || len(arguments) > 0 {
-			return nil, cobra.ShellCompDirectiveDefault
-		}
-		for _, prompt := range session.State.Prompts() {
-			prompts = append(prompts, cobra.CompletionWithDesc(strconv.Itoa(prompt.Number), term.Escape(promptText(prompt, 60))))
-		}
-		return prompts, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
-	}
+	_ = command.RegisterFlagCompletionFunc("session", completeSessions)
+	command.ValidArgsFunction = f.completePrompts
 	return f
 }
 
@@ -76,6 +69,10 @@ func (f *sessionFlags) choose(ctx context.Context) error {
 	return nil
 }
 
+func (f *sessionFlags) forecast(session *claudecode.Session, report coverage.Report) forecast {
+	return forecast{Report: report, state: session.State, folder: session.Folder, session: f.Session}
+}
+
 // openAt opens the session, and finds a prompt in it.
 func (f *sessionFlags) openAt(ctx context.Context, reference string) (*claudecode.Session, checkpoint.Prompt, error) {
 	session, err := f.open(ctx)
@@ -93,7 +90,7 @@ func (a *app) printSession(s *claudecode.Session) {
 	}
 	a.out.Line(term.Faint, "Session %s in %s, Claude Code %s, %s", s.ID, pathname.Display(s.Folder), s.State.Rules().Version, process)
 	if s.BackupsGone {
-		a.out.Line(term.Bad, "Its backups are not here: they have expired, or are on another machine. No file can be restored from them.")
+		a.out.Line(term.Bad, "Its backups are not here: they have expired, or are on another machine. /rewind can restore no file here without them.")
 	}
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	_ "embed"
 	"errors"
 	"io"
 	"io/fs"
@@ -19,26 +18,8 @@ import (
 	"github.com/prewind/prewind/spec"
 )
 
-//go:embed demo.scenario
-var demoScenario string
-
-func (a *app) demo() *cobra.Command {
-	return &cobra.Command{
-		Use:     "demo",
-		Short:   "Play a built-in session and predict its rewind",
-		Example: "  prewind demo",
-		Args:    needs(0, 0),
-		RunE: func(*cobra.Command, []string) error {
-			a.printPlayed(spec.Check("demo", demoScenario)[0])
-			a.out.Blank()
-			a.out.Line(term.Faint, "That session was simulated. For a real one, run `prewind list` and then `prewind predict N` in its folder.")
-			return nil
-		},
-	}
-}
-
 func (a *app) simulate() *cobra.Command {
-	return a.withJSON(&cobra.Command{
+	return a.withJSON(a.withAll(&cobra.Command{
 		Use:   "simulate FILE...",
 		Short: "Run scenarios through the model",
 		Long: "Run scenario files, or the `scenario` blocks of Markdown pages, and check their expectations.\n" +
@@ -61,7 +42,7 @@ func (a *app) simulate() *cobra.Command {
 			}
 			return nil
 		},
-	})
+	}))
 }
 
 func checkFile(name string) []spec.Result {
@@ -100,6 +81,9 @@ func (a *app) printReport(report spec.Report) {
 		}
 	}
 	a.out.Blank()
+	if len(report.Results) == 1 {
+		a.out.Line(term.Faint, "A name in brackets is a rule of /rewind. `prewind rules NAME` explains it.")
+	}
 	a.out.Line(term.Bold, "%s held, %d failed.", term.Count(report.Held, "expectation"), report.Failed)
 	if report.Errors > 0 {
 		a.out.Line(term.Bad, "%s could not be run.", term.Count(report.Errors, "scenario"))
@@ -144,8 +128,9 @@ func (a *app) printPlayed(result spec.Result) {
 				a.printSimulatedMenu(before)
 			}
 			a.out.Blank()
-			a.printPlan(*p.After.Plan, spec.Project)
-			a.printLeftovers(before.Timeline(), *p.After.Plan, spec.Project)
+			report, _ := before.Timeline().Report(p.After.Plan.Prompt.ID) // the plan shows that there is such a prompt
+			report.Plan = *p.After.Plan
+			a.printPrediction(forecast{Report: report, state: before.State, folder: spec.Project, simulated: true}, nil)
 			heading = true
 		default:
 			if heading && i > 0 {
@@ -188,7 +173,7 @@ func (a *app) printSimulatedMenu(moment spec.Moment) {
 	if previous := moment.PreviousSession(); previous != "" {
 		a.out.Line(term.Plain, "  /resume %s (previous session)", previous)
 	}
-	a.printMenu(rows)
+	a.printMenu(rows, true)
 }
 
 func asLines(text string) string { return strings.TrimSuffix(text, "\n") + "\n" }

@@ -72,7 +72,7 @@ type backupsJSON struct {
 func (a *app) status() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "status",
-		Short:   "Show whether the floor is on here, what it holds, and what to fix",
+		Short:   "Say whether prewind is saving your work here, and what to fix",
 		Example: "  prewind status\n  prewind status --json",
 		Args:    needs(0, 0),
 	}
@@ -175,7 +175,7 @@ func (s *status) addOmissions(ctx context.Context) {
 	}
 	if len(unsaved) > 0 {
 		s.problem("Commit it, or keep a copy elsewhere. If it needs no saving, list it in .prewindignore.",
-			"The floor cannot save %s.", someNames(unsaved, s.folder))
+			"prewind cannot save %s.", someNames(unsaved, s.folder))
 	}
 }
 
@@ -225,11 +225,11 @@ func mebibytes(bytes int64) string { return fmt.Sprintf("%.1f MiB", float64(byte
 func (a *app) printStatus(s *status) {
 	switch {
 	case !s.On:
-		a.out.Line(term.Bad, "The floor is OFF in %s.", s.Project)
+		a.out.Line(term.Bad, "prewind is NOT saving your work in %s.", s.Project)
 	case s.HooksRan.Here.IsZero():
-		a.out.Line(term.Warn, "The floor is installed for %s, but has not been seen to run there yet.", s.Project)
+		a.out.Line(term.Warn, "prewind is installed for %s, but has not been seen to run there yet.", s.Project)
 	default:
-		a.out.Line(term.Good, "The floor is on in %s.", s.Project)
+		a.out.Line(term.Good, "prewind is saving your work in %s.", s.Project)
 	}
 	store := s.Store
 	a.out.Blank()

@@ -13,7 +13,7 @@ import (
 func (a *app) undo() *cobra.Command {
 	return a.withPlan(&cobra.Command{
 		Use:     "undo",
-		Short:   "Undo the last restore, recover, revert or /rewind; repeat it to go further back",
+		Short:   "Undo the last recover, restore, revert or /rewind; repeat it to go further back",
 		Example: "  prewind undo\n  prewind undo --diff",
 		Args:    needs(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -26,13 +26,13 @@ func (a *app) undo() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			plan, what := undo.Plan, "the restore of "+undo.Of
+			plan, what := undo.Plan, "prewind's restore of "+undo.Of
 			if undo.Guessed {
 				what = "what looks like a " + undo.Of
 			} else if undo.Rewind {
 				what = "the " + undo.Of
 			}
-			a.out.Line(term.Bold, "Undoing %s, made %s", what, undo.At.Local().Format(time.DateTime))
+			a.out.Line(term.Plain, "Undoing %s, made %s", what, undo.At.Local().Format(time.DateTime))
 			a.printChanges(plan, p.folder)
 			if !plan.Empty() {
 				return a.apply(ctx, p, plan, undo.Of, func(redo gitfloor.State) string { return "To redo it: prewind floor restore " + redo.ID })

@@ -29,7 +29,7 @@ import (
 const MaxPayload = 64 << 20
 
 // Off starts every message that says a hook did not do its work.
-const Off = "prewind's floor is off"
+const Off = "prewind is not saving your work"
 
 // Hook is how one call is handled.
 type Hook struct {
