@@ -31,7 +31,7 @@ func ExampleSimulate() {
 	fmt.Println(report.Verdicts[0].Cause)
 	fmt.Println(report.Verdicts[0].Command)
 	// Output:
-	// 1 file changed. What brings it back: git
+	// /rewind offers no code restore at prompt 1, so it will NOT undo the changes to 1 file
 	// by Bash `rm notes`, in prompt 1
 	// git -C /app --literal-pathspecs restore --source=HEAD -- notes
 }

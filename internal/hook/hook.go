@@ -29,7 +29,7 @@ import (
 const MaxPayload = 64 << 20
 
 // Off starts every message that says a hook did not do its work.
-const Off = "prewind is not saving your work"
+const Off = "prewind's floor is off"
 
 // Hook is how one call is handled.
 type Hook struct {
@@ -91,7 +91,9 @@ type specific struct {
 }
 
 // Failure is the answer that tells the user that nothing was saved.
-func Failure(err error) Answer { return Answer{Message: term.Escape(Off + ": " + err.Error())} }
+func Failure(err error) Answer {
+	return Answer{Message: term.Escape(Off + ": " + err.Error() + ". So no copy of your work was saved just now. Run: prewind status")}
+}
 
 // Handle reads one payload, and acts on it.
 func (h Hook) Handle(ctx context.Context, input io.Reader) Answer {

@@ -27,7 +27,7 @@ func hardLinks(native string, _ fs.FileInfo) (inode uint64, links int) {
 
 // access knows only the read-only attribute, which does not bind folders.
 func access(_ string, node checkpoint.Node, want checkpoint.Access) checkpoint.Access {
-	if node.Kind == checkpoint.File && !checkpoint.Access(node.Mode>>6)&want == want {
+	if node.Kind == checkpoint.File && node.Mode&0o200 == 0 && want == checkpoint.CanWrite {
 		return checkpoint.Checked
 	}
 	return checkpoint.Checked | want

@@ -80,7 +80,7 @@ func TestLiveOverwrittenSettings(t *testing.T) {
 		require.NoError(t, f.call("Bash", toolInput{Command: "rm -rf build/ && mv config/settings.old.json config/settings.json"}))
 		f.play("exit")
 		require.Equal(t, "old\n", f.sh("cat config/settings.json"))
-		assert.Contains(t, f.sh("prewind coverage 2"), "Only prewind's floor brings back 1 file")
+		assert.Contains(t, f.sh("prewind coverage 2"), "prewind can put back 1 file, from the copies that it saved")
 		f.sh("prewind restore 2 --yes")
 		assert.Equal(t, "tuned\nold\nout\n", f.sh("cat config/settings.json config/settings.old.json build/out.js"))
 		require.NoError(t, f.Close())
