@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/restore"
 )
@@ -132,4 +133,12 @@ func (t Timeline) Report(promptID string) (Report, error) {
 		}
 	}
 	return report, nil
+}
+
+// Differences gives what each file that has changed since a prompt held then, and holds now, in order of path.
+func (t Timeline) Differences(prompt checkpoint.Prompt) []history.Difference {
+	if t.past == nil {
+		return nil
+	}
+	return t.past.since(prompt, nil)
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -14,20 +16,45 @@ import (
 )
 
 // pageFlags ask for the page.
-type pageFlags struct{ path string }
+type pageFlags struct {
+	path  string
+	diffs bool
+}
 
 func withPage(command *cobra.Command) *pageFlags {
 	f := new(pageFlags)
 	command.Flags().StringVar(&f.path, "html", "", "also write a self-contained page to this `file`")
+	command.Flags().BoolVar(&f.diffs, "diff", false, "put each file's changes in the page, which otherwise has no file contents")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if f.diffs && f.path == "" {
+			return errors.New("--diff goes with --html FILE; to see changes in the terminal, run `prewind predict PROMPT --diff`")
+		}
+		return nil
+	}
 	return f
 }
 
 func (f *pageFlags) write(session *claudecode.Session, timeline coverage.Timeline, chosen checkpoint.Prompt) error {
 	defer term.StartProgress(os.Stderr, "Drawing the page").Done()
 	home, _ := os.UserHomeDir() // then no path is shortened
-	html, err := page.Draw(page.Session{Timeline: timeline, Prompts: session.State.Prompts(), Chosen: chosen, Folder: session.Folder, Home: pathname.From("", home)})
+	source := page.Session{
+		ID: session.ID, Timeline: timeline, Prompts: session.State.Prompts(), Chosen: chosen,
+		Folder: session.Folder, Home: pathname.From("", home), Diffs: f.diffs,
+	}
+	if session.BackupsGone {
+		source.Warnings = []string{backupsGone}
+	}
+	drawn, err := page.Draw(source)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(f.path, html, 0o644)
+	mode := fs.FileMode(0o644)
+	if f.diffs {
+		mode = 0o600 // it may hold files that only the user can read
+	}
+	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	return errors.Join(drawn.Write(file), file.Close())
 }

@@ -83,6 +83,8 @@ func (f *sessionFlags) openAt(ctx context.Context, reference string) (*claudecod
 	return session, prompt, err
 }
 
+const backupsGone = "The session's backups are not here: they have expired, or are on another machine. /rewind can restore no file here without them."
+
 func (a *app) printSession(s *claudecode.Session) {
 	process := "as it will be when resumed"
 	if s.Process == claudecode.Live {
@@ -90,7 +92,7 @@ func (a *app) printSession(s *claudecode.Session) {
 	}
 	a.out.Line(term.Faint, "Session %s in %s, Claude Code %s, %s", s.ID, pathname.Display(s.Folder), s.State.Rules().Version, process)
 	if s.BackupsGone {
-		a.out.Line(term.Bad, "Its backups are not here: they have expired, or are on another machine. /rewind can restore no file here without them.")
+		a.out.Line(term.Bad, backupsGone)
 	}
 }
 

@@ -1,77 +1,212 @@
-"use strict";
 // Everything that came from the session goes in as text, never as markup.
-const data = JSON.parse(document.getElementById("data").textContent);
-const means = {
-  nothing: ["✕", "nothing brings it back"],
-  unknown: ["?", "unknown"],
-  floor: ["F", "the floor"],
-  git: ["G", "git"],
-  delete: ["+", "new: delete it"],
-  rewind: ["R", "the rewind"],
-};
-const order = Object.keys(means);
-const byId = (id) => document.getElementById(id);
+"use strict";
 
+/**
+ * These are the types of data.go. A text, a row or a diff goes by its place in a list of Data.
+ * @typedef {{path: number, cause: number, reason: number, likely?: boolean, diff: number}} Row
+ * @typedef {{tone: string, label: string, heading: string, rows: number[]}} Group
+ * @typedef {{number: number, text: string, answer: string, purpose: string, command: string,
+ *   warnings: number[], groups: Group[], notes: number[]}} Prompt
+ * @typedef {{project: string, chosen: number, footer: string[], prompts: Prompt[], rows: Row[], texts: string[]}} Data
+ */
+
+/** How many items of a list are shown until the rest are asked for. */
+const fold = 30;
+
+/**
+ * @template T
+ * @param {T | null | undefined} value
+ */
+function sure(value) {
+  if (value === null || value === undefined) throw new Error("the page is damaged");
+  return value;
+}
+
+/** @param {string} selector */
+const find = (selector) => /** @type {HTMLElement} */ (sure(document.querySelector(selector)));
+
+/** @type {(text: string) => Data} */
+const parse = JSON.parse;
+const data = parse(find("#data").textContent);
+const filter = /** @type {HTMLInputElement} */ (find("#filter"));
+
+/** @param {number} place */
+const text = (place) => sure(data.texts[place]);
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ */
 function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  for (const child of children) element.append(child);
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
+  element.append(...children);
   return element;
 }
 
-function mark(by, certain, title = "") {
-  return make("span", { className: `mark ${by}${certain ? "" : " likely"}`, title }, means[by][0]);
+/** Whether each of the rows passes the filter. */
+let passes = data.rows.map(() => true);
+
+/** @param {Group} group */
+const passing = (group) => group.rows.filter((row) => passes[row]);
+
+/** @param {string} name */
+const comparable = (name) => name.normalize().toLowerCase();
+
+function applyFilter() {
+  const words = comparable(filter.value).split(" ");
+  passes = data.rows.map((row) => words.every((word) => comparable(text(row.path)).includes(word)));
+  drawCounts();
+  drawPrompt();
 }
 
-// Each file's changes by column, with the worst-covered files first, and then in order of time.
-const files = new Map();
-data.prompts.forEach((prompt, column) => {
-  for (const verdict of prompt.verdicts) {
-    if (!files.has(verdict.p)) files.set(verdict.p, { path: data.texts[verdict.p], worst: order.length, cells: new Map() });
-    const file = files.get(verdict.p);
-    file.worst = Math.min(file.worst, order.indexOf(verdict.b));
-    if (verdict.h) file.cells.set(column, verdict);
-  }
+const choices = data.prompts.map((prompt) => {
+  const counts = make("span", { className: "counts" });
+  const link = make("a", { href: `#${prompt.number}` },
+    make("span", { className: "number" }, String(prompt.number)),
+    make("span", {}, make("bdi", {}, prompt.text), counts));
+  return { prompt, link, counts };
 });
-const first = (file) => file.cells.keys().next().value ?? -1;
-const rows = [...files.values()].sort((a, b) => a.worst - b.worst || first(a) - first(b) || a.path.localeCompare(b.path));
 
-const columns = data.prompts.map(() => make("col"));
-const buttons = data.prompts.map((prompt, column) =>
-  make("button", { title: prompt.text, onclick: () => choose(column) }, String(prompt.number)));
-
-function row(file) {
-  const cells = data.prompts.map((_, column) => {
-    const verdict = file.cells.get(column);
-    return verdict ? make("td", {}, mark(verdict.b, verdict.s, data.texts[verdict.c])) : make("td");
-  });
-  return make("tr", {}, make("th", { scope: "row", title: file.path }, file.path), ...cells);
+/** Under each prompt go the numbers of its files that pass the filter. */
+function drawCounts() {
+  for (const { prompt, counts } of choices) {
+    counts.replaceChildren(...prompt.groups.flatMap((group) => {
+      const count = passing(group).length;
+      return count > 0 ? [make("span", { className: group.tone }, `${count} ${group.label}`)] : [];
+    }));
+  }
 }
 
-function choose(chosen) {
-  const prompt = data.prompts[chosen];
-  buttons.forEach((button, column) => button.setAttribute("aria-pressed", column === chosen));
-  columns.forEach((col, column) => col.classList.toggle("chosen", column === chosen));
-  byId("heading").textContent = `Rewinding to prompt ${prompt.number}: “${prompt.text}”`;
-  byId("summary").textContent = `Since then, ${prompt.summary}.`;
-  byId("warnings").replaceChildren(...prompt.warnings.map((warning) => make("p", {}, warning)));
-  byId("outcome").replaceChildren(...prompt.verdicts.map((verdict) => make("tr", {},
-    make("td", {}, mark(verdict.b, verdict.s), ` ${means[verdict.b][1]}${verdict.s || verdict.b === "unknown" ? "" : " (likely)"}`),
-    make("td", { className: "path" }, data.texts[verdict.p]),
-    make("td", {}, `Changed ${data.texts[verdict.c]}`, make("small", {}, data.texts[verdict.r])))));
+/**
+ * A list that draws only its first items, and a button for more.
+ * @param {number[]} items
+ * @param {(item: number) => HTMLElement} draw
+ */
+function folded(items, draw) {
+  const list = make("ul", {});
+  const more = make("button", { onclick: () => grow(30 * fold) });
+  /** @param {number} count */
+  function grow(count) {
+    list.append(...items.slice(list.childElementCount, list.childElementCount + count).map(draw));
+    const left = items.length - list.childElementCount;
+    more.textContent = `Show more (${left} left)`;
+    more.hidden = left === 0;
+  }
+  grow(fold);
+  return [list, more];
 }
 
-byId("title").textContent = `What brings each change back in ${data.project}`;
-byId("legend").append(
-  ...order.map((by) => make("span", {}, mark(by, true), ` ${means[by][1]}`)),
-  make("span", {}, make("span", { className: "mark likely" }, "\u00a0"), " likely, not certain"));
-const body = make("tbody", { onclick: ({ target }) => target.closest("td") && choose(target.closest("td").cellIndex - 1) });
-for (const file of rows) body.append(row(file));
-byId("grid").append(
-  make("colgroup", {}, make("col"), ...columns),
-  make("thead", {}, make("tr", {}, make("th", {}, "Choose a prompt"), ...buttons.map((button) => make("th", { scope: "col" }, button)))),
-  body);
+/** @param {string} diff */
+function diffView(diff) {
+  const lines = () => diff.split(/(?<=\n)/).map((line) =>
+    line.startsWith("+") ? make("ins", {}, line) : line.startsWith("-") ? make("del", {}, line) : line);
+  const view = make("pre", {});
+  return make("details", { ontoggle: () => view.replaceChildren(...lines()) },
+    make("summary", {}, "Changes from then (−) to now (+)"), view);
+}
 
-// The address can name a prompt too, as in page.html#3.
-const numbered = (number) => data.prompts.findIndex((prompt) => prompt.number === number);
-const linked = numbered(Number(location.hash.slice(1)));
-buttons[linked >= 0 ? linked : numbered(data.chosen)].click();
+/** @param {number} place */
+function fileView(place) {
+  const row = sure(data.rows[place]);
+  const path = make("span", { className: "path", title: text(row.path) }, make("bdi", { dir: "ltr" }, text(row.path)));
+  path.onclick = () => path.classList.add("whole");
+  const name = make("div", { className: "name" }, path);
+  if (row.likely) name.append(make("span", { className: "faint" }, "(likely)"));
+  const item = make("li", {}, name);
+  if (text(row.cause)) item.append(make("p", {}, text(row.cause)));
+  if (text(row.reason)) item.append(make("p", { className: "faint" }, text(row.reason)));
+  if (text(row.diff)) item.append(diffView(text(row.diff)));
+  return item;
+}
+
+/** @param {Prompt} prompt */
+function nextView({ purpose, command }) {
+  const code = make("code", {}, command);
+  const copy = make("button", {}, "Copy");
+  copy.onclick = async () => {
+    getSelection()?.selectAllChildren(code); // for a browser that refuses the clipboard
+    await navigator.clipboard.writeText(command);
+    copy.textContent = "Copied";
+  };
+  return make("div", { id: "next" }, make("p", {}, purpose), make("div", {}, code, copy));
+}
+
+/** @param {string} sentence */
+const notice = (sentence) => make("p", { className: "notice warn" }, sentence);
+
+/** @param {Prompt} prompt */
+function filesView(prompt) {
+  const sections = prompt.groups.filter((group) => passing(group).length > 0).map((group) =>
+    make("section", { className: group.tone }, make("h3", {}, group.heading), ...folded(passing(group), fileView)));
+  const hidden = prompt.groups.reduce((sum, group) => sum + group.rows.length - passing(group).length, 0);
+  if (hidden === 0) return sections;
+  const outcome = sections.length > 0 ? `The filter hides ${hidden} of the files.` : "No file here matches the filter.";
+  return [notice(outcome), ...sections];
+}
+
+/** The number in the address, as in page.html#3, or else the one that the page was made for. */
+const asked = () => (/^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : data.chosen);
+
+/** @param {number} number */
+const numbered = (number) => choices.find(({ prompt }) => prompt.number === number);
+
+const current = () => sure(numbered(asked()) ?? numbered(data.chosen));
+
+function drawPrompt() {
+  const { prompt } = current();
+  const parts = [
+    make("h2", {}, `Going back to before prompt ${prompt.number}, “`, make("bdi", {}, prompt.text), "”"),
+    make("p", { id: "answer" }, prompt.answer),
+    ...prompt.warnings.map(text).map(notice),
+    ...(prompt.command ? [nextView(prompt)] : []),
+    ...filesView(prompt),
+  ];
+  if (prompt.notes.length > 0) {
+    const notes = folded(prompt.notes, (note) => make("li", {}, text(note)));
+    parts.push(make("section", { id: "notes", className: "warn" }, make("h3", {}, "Also:"), ...notes));
+  }
+  if (prompt.number !== asked()) {
+    parts.unshift(notice(`Prompt ${asked()} is not on this page, so this is prompt ${prompt.number}.`));
+  }
+  find("main").replaceChildren(...parts);
+  document.title = `Prompt ${prompt.number} in ${data.project}: prewind coverage`;
+}
+
+/** Shows the prompt that the address names. Only the address changes the prompt, so reload and Back work. */
+function followAddress() {
+  const { link } = current();
+  for (const choice of choices) {
+    choice.link.ariaCurrent = String(choice.link === link);
+    choice.link.tabIndex = choice.link === link ? 0 : -1;
+  }
+  drawPrompt();
+  link.scrollIntoView({ block: "nearest" });
+  link.focus({ preventScroll: true });
+}
+
+/** @param {KeyboardEvent} event */
+function moveByKey(event) {
+  if (event.target === filter || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const inList = choices.some(({ link }) => link === event.target); // elsewhere, up and down scroll
+  const step = { ArrowLeft: -1, ArrowRight: 1, ...(inList && { ArrowUp: -1, ArrowDown: 1 }) }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const next = choices[choices.indexOf(current()) + step];
+  if (next && event.repeat) {
+    location.replace(next.link.hash); // a key that is held down makes one step for Back
+  } else if (next) {
+    location.assign(next.link.hash);
+  }
+}
+
+find("#title").textContent = `What /rewind does in ${data.project}`;
+find("#prompts").append(...choices.map(({ link }) => link));
+find("footer").append(...data.footer.map((sentence) => make("p", {}, sentence)));
+filter.addEventListener("input", applyFilter);
+addEventListener("hashchange", followAddress);
+addEventListener("keydown", moveByKey);
+drawCounts();
+followAddress();

@@ -1,4 +1,4 @@
-package page_test
+package page
 
 import (
 	"flag"
@@ -11,7 +11,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/prewind/prewind/internal/page"
+	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/fake"
 	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/spec"
 )
@@ -21,88 +24,123 @@ var (
 	screenshots = flag.String("screenshots", "", "a folder to leave screenshots in")
 )
 
-func draw(t testing.TB, text string) string {
+func simulated(t testing.TB, text string) Session {
 	scenario, err := spec.Parse("page", text)
 	require.NoError(t, err)
 	played, err := spec.Run(scenario)
 	require.NoError(t, err)
 	end := played[len(played)-1].After
-	html, err := page.Draw(page.Session{Timeline: end.Timeline(), Prompts: end.State.Prompts(), Chosen: end.State.Prompts()[0], Folder: spec.Project, Home: "/home/dev"})
+	prompts := end.State.Prompts()
+	return Session{ID: "5e551017", Timeline: end.Timeline(), Prompts: prompts, Chosen: prompts[0], Folder: spec.Project, Home: "/home/dev"}
+}
+
+// hostile has markup in a prompt, a path and a file, and a secret in every place where one could be.
+func hostile(t *testing.T, diffs bool) Session {
+	s := fake.New(t, scratch.Dir(t), "session")
+	scratch.Shell(t, s.Project, "mkdir old; echo SECRET-old > old/a; echo SECRET-before > a.txt; git init -q; git add a.txt; git commit -qm SECRET")
+	s.Prompt("</script><img src=x onerror=alert(1)> {{script}}")
+	s.Write("<img src=x onerror=alert(2)>\u202e.txt", "SECRET-tool </script><img src=x onerror=alert(3)>\x1b[2J\n")
+	s.Write("a.txt", "SECRET-after\n")
+	s.Prompt("my password is SECRET, and then comes a very long tail, which ends in SECRET")
+	s.Bash("echo SECRET-echo > " + s.Home + "/notes.txt")
+	s.Bash("cat > heredoc.txt <<END\nSECRET-heredoc\nEND")
+	s.Bash("sed s/after/SECRET-sed/ a.txt > sed.txt; ln -s SECRET-target link")
+	s.Bash("printf SECRET-note > note.txt; rm -rf old")
+	s.Flush()
+	t.Setenv("HOME", s.Home)
+	t.Setenv("CLAUDE_CONFIG_DIR", s.Home+"/.claude")
+	t.Setenv("PREWIND_FLOOR", s.Home+"/floor")
+	t.Chdir(s.Project)
+	session, err := claudecode.Open(t.Context(), claudecode.Options{Session: "session"})
 	require.NoError(t, err)
-	return string(html)
+	timeline, _, err := session.Timeline(t.Context())
+	require.NoError(t, err)
+	prompts := session.State.Prompts()
+	return Session{ID: session.ID, Timeline: timeline, Prompts: prompts, Chosen: prompts[0], Folder: s.Project, Home: s.Home, Diffs: diffs}
 }
 
-const hostile = `
-prompt "</script><img src=x onerror=alert(1)> {{script}}"
-  edit "<b>bold</b>.txt" "the file's own text"
-prompt "my password is hunter2, and then comes a very long tail that nobody else should read"
-  bash echo "written by the shell" > ../notes.txt
-`
-
-func TestThePageIsSafeToShare(t *testing.T) {
-	html := draw(t, hostile)
-	for _, private := range []string{"own text", "written by the shell", "hunter2", "nobody else", "/home/dev", "<img", "<b>", "http"} {
-		assert.NotContains(t, strings.Replace(html, "http-equiv", "", 1), private)
-	}
-	assert.Contains(t, html, "~/notes.txt")
-}
-
-func large() string {
+// large has five files for each prompt, one of them deep in folders.
+func large(t testing.TB, prompts int) Session {
 	var text strings.Builder
-	for i := range 500 {
-		if i%5 == 0 {
-			fmt.Fprintf(&text, "prompt \"step %d\"\n", i/5+1)
-		}
-		fmt.Fprintf(&text, []string{"edit src/pkg%d/file%d.go x\n", "bash echo x > gen/pkg%d/file%d.go\n"}[i%2], i%9, i)
+	for i := range prompts {
+		fmt.Fprintf(&text, "prompt \"step %d %s\"\n", i+1, strings.Repeat("w", i))
+		fmt.Fprintf(&text, "edit src/Edited%d.go x\nedit src/other%[1]d.go x\n", i+1)
+		fmt.Fprintf(&text, "bash echo x > gen/a%d.go\nbash echo x > gen/b%[1]d.go\n", i+1)
+		fmt.Fprintf(&text, "bash echo x > .deep/%send%d.go\n", strings.Repeat("a-long-folder/", 20), i+1)
 	}
+	return simulated(t, text.String())
+}
+
+func html(t testing.TB, session Session) string {
+	drawn, err := Draw(session)
+	require.NoError(t, err)
+	var text strings.Builder
+	require.NoError(t, drawn.Write(&text))
 	return text.String()
 }
 
-func browse(t *testing.T, html, fragment string, flags ...string) string {
+func TestThePageIsSafeToShare(t *testing.T) {
+	session := hostile(t, false)
+	text := html(t, session)
+	for _, private := range []string{"SECRET", session.Home, "<img", "\u202e", "://"} {
+		assert.NotContains(t, text, private)
+	}
+	for _, listed := range []string{"~/notes.txt", "heredoc.txt", "sed.txt", "it also removed any files at old"} {
+		assert.Contains(t, text, listed)
+	}
+}
+
+func TestOnlyTheHomeItselfIsShortened(t *testing.T) {
+	m := newMask("/home/dev")
+	assert.Equal(t, "~/a /home/devon/b /mnt/home/dev/c (~)", m.text("/home/dev/a /home/devon/b /mnt/home/dev/c (/home/dev)"))
+	assert.Equal(t, "prewind log ~/'a b'", m.step("prewind log '/home/dev/a b'"))
+}
+
+func TestALongSessionKeepsTheChosenPromptAndTheNewest(t *testing.T) {
+	drawn, err := Draw(simulated(t, strings.Repeat("prompt again\n", 5)+strings.Repeat("prompt more\n", maxPrompts)))
+	require.NoError(t, err)
+	prompts := drawn.data.Prompts
+	require.Len(t, prompts, maxPrompts)
+	assert.Equal(t, []int{1, 7, 105}, []int{prompts[0].Number, prompts[1].Number, prompts[maxPrompts-1].Number})
+	assert.Contains(t, drawn.data.Footer[0], "100 of the session's 105 prompts")
+}
+
+func TestDiffsAreBounded(t *testing.T) {
+	d := differ{}
+	file := func(text string) history.File {
+		return history.File{Kind: checkpoint.File, Content: history.Bytes([]byte(text))}
+	}
+	assert.Equal(t, "No diff: it is binary.", d.compare(file("a"), file("\x00")))
+	assert.Equal(t, "No diff: it is larger than 1 MiB.", d.compare(file(strings.Repeat("a", maxFile+1)), history.File{}))
+	long := file(strings.Repeat(strings.Repeat("a", 998)+"\n", 40))
+	assert.True(t, strings.HasSuffix(d.compare(history.File{}, long), "a\n… and 8 more lines"))
+	for range maxDiffs / 32_000 {
+		d.compare(history.File{}, long)
+	}
+	assert.Equal(t, "No diff: the page is full.", d.compare(history.File{}, long))
+	assert.Less(t, d.written, int64(maxDiffs+maxDiff))
+}
+
+// TestInChromium runs .ci/script/page.test.js on some pages. It needs `npm install` there.
+func TestInChromium(t *testing.T) {
 	if *chromium == "" {
 		t.Skip("-chromium names no browser")
 	}
-	dir := scratch.Dir(t)
-	scratch.Write(t, dir+"/page.html", html)
-	if os.Geteuid() == 0 {
-		flags = append(flags, "--no-sandbox") // it does not start as root otherwise
-	}
-	command := exec.CommandContext(t.Context(), *chromium, append(flags, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-		"--disable-background-networking", "--disable-component-update", "--user-data-dir="+dir+"/profile", "file://"+dir+"/page.html"+fragment)...)
-	command.Env = scratch.Env(dir)
-	output, err := command.Output()
+	here, err := os.Getwd()
 	require.NoError(t, err)
-	body, _, _ := strings.Cut(string(output), `<script type="application/json"`)
-	return body
-}
-
-func TestMarkupStaysTextInABrowser(t *testing.T) {
-	dom := browse(t, draw(t, hostile), "", "--dump-dom")
-	assert.Contains(t, dom, "Rewinding to prompt 1: “&lt;/script&gt;&lt;img src=x")
-	assert.Contains(t, dom, `<td class="path">&lt;b&gt;bold&lt;/b&gt;.txt</td>`)
-}
-
-func TestChoosingAPromptInALargePage(t *testing.T) {
-	dom := browse(t, draw(t, large()), "#99", "--dump-dom")
-	grid, outcome, _ := strings.Cut(dom, `<h2 id="heading"`)
-	assert.Equal(t, 500, strings.Count(grid, `scope="row"`))
-	assert.Equal(t, 100, strings.Count(grid, "<button"))
-	assert.Contains(t, outcome, "Rewinding to prompt 99")
-	assert.Contains(t, outcome, "10 files changed. What brings them back: deleting 5, the rewind 5")
-	assert.Equal(t, 10, strings.Count(outcome, `class="path"`))
-}
-
-func TestScreenshots(t *testing.T) {
-	if *screenshots == "" {
-		t.Skip("-screenshots names no folder")
-	}
-	tour := draw(t, scratch.Read(t, "testdata/tour.scenario"))
-	browse(t, tour, "#2", "--window-size=1200,800", "--screenshot="+*screenshots+"/coverage.png")
-	browse(t, draw(t, large()), "#9", "--window-size=1300,900", "--force-dark-mode", "--screenshot="+*screenshots+"/large-dark.png")
+	dir := scratch.Dir(t)
+	scratch.Write(t, dir+"/tour.html", html(t, simulated(t, scratch.Read(t, "testdata/tour.scenario"))))
+	scratch.Write(t, dir+"/large.html", html(t, large(t, 40)))
+	scratch.Write(t, dir+"/hostile.html", html(t, hostile(t, true)))
+	command := exec.CommandContext(t.Context(), "node", here+"/../../.ci/script/page.test.js")
+	command.Env = append(scratch.Env(dir), "PAGES="+dir, "CHROMIUM="+*chromium, "SCREENSHOTS="+*screenshots)
+	output, err := command.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	t.Logf("%s", output)
 }
 
 func BenchmarkDraw(b *testing.B) {
-	for text := large(); b.Loop(); {
-		draw(b, text)
+	for session := large(b, 100); b.Loop(); {
+		html(b, session)
 	}
 }
