@@ -79,7 +79,7 @@ onPage("arrow keys move between prompts, but not while typing", "tour.html#3", {
 onPage("the filter narrows the files and the counts, and stays", "large.html", {}, async (page) => {
   await page.getByRole("searchbox").fill("SRC edited39");
   assert.deepEqual(await page.locator(".path").allTextContents(), ["src/Edited39.go"]);
-  assert.deepEqual((await page.locator(".counts").allTextContents()).slice(-2), ["1 undone", ""]);
+  assert.deepEqual((await page.locator(".counts").allTextContents()).slice(-2), ["undoes 1", ""]);
   await page.getByRole("link").last().click();
   await isAt(page, 40);
   assert.match(await page.locator("main").innerText(), /No file here matches the filter/);

@@ -25,8 +25,8 @@ type prompt struct {
 // group is the files that a rewind treats alike.
 type group struct {
 	Tone tone `json:"tone"`
-	// Label follows their number, in the list of prompts.
-	Label   string  `json:"label"`
+	// Verb is what the rewind does to them. The list of prompts counts files by it.
+	Verb    string  `json:"verb"`
 	Heading string  `json:"heading"`
 	Rows    []place `json:"rows"`
 }

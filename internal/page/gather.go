@@ -116,7 +116,7 @@ func (g *gatherer) groups(report coverage.Report) (groups []group) {
 		}
 	}
 	if len(rows) > 0 {
-		groups = append(groups, group{bad, "destroyed", say.Destroyed(len(rows)), rows})
+		groups = append(groups, group{bad, "destroys", say.Destroyed(len(rows)), rows})
 	}
 	for _, means := range coverage.AllMeans() {
 		rows = nil
@@ -125,25 +125,23 @@ func (g *gatherer) groups(report coverage.Report) (groups []group) {
 				rows = append(rows, g.verdict(v))
 			}
 		}
-		if tone, label := look(means); len(rows) > 0 {
-			groups = append(groups, group{tone, label, say.Heading(means, len(rows)), rows})
+		if tone, verb := look(means); len(rows) > 0 {
+			groups = append(groups, group{tone, verb, say.Heading(means, len(rows)), rows})
 		}
 	}
 	return groups
 }
 
-func look(means coverage.Means) (_ tone, label string) {
+func look(means coverage.Means) (_ tone, verb string) {
 	switch means {
 	case coverage.Nothing:
-		return bad, "gone"
-	case coverage.Unknown:
-		return warn, "unknown"
+		return bad, "misses"
 	case coverage.Delete:
-		return plain, "left over"
+		return plain, "misses"
 	case coverage.Rewind:
-		return good, "undone"
+		return good, "undoes"
 	default:
-		return warn, "missed"
+		return warn, "misses"
 	}
 }
 

@@ -4,7 +4,7 @@
 /**
  * These are the types of data.go. A text, a row or a diff goes by its place in a list of Data.
  * @typedef {{path: number, cause: number, reason: number, likely?: boolean, diff: number}} Row
- * @typedef {{tone: string, label: string, heading: string, rows: number[]}} Group
+ * @typedef {{tone: string, verb: string, heading: string, rows: number[]}} Group
  * @typedef {{number: number, text: string, answer: string, purpose: string, command: string,
  *   warnings: number[], groups: Group[], notes: number[]}} Prompt
  * @typedef {{project: string, chosen: number, footer: string[], prompts: Prompt[], rows: Row[], texts: string[]}} Data
@@ -73,10 +73,11 @@ const choices = data.prompts.map((prompt) => {
 /** Under each prompt go the numbers of its files that pass the filter. */
 function drawCounts() {
   for (const { prompt, counts } of choices) {
-    counts.replaceChildren(...prompt.groups.flatMap((group) => {
-      const count = passing(group).length;
-      return count > 0 ? [make("span", { className: group.tone }, `${count} ${group.label}`)] : [];
-    }));
+    counts.replaceChildren();
+    for (const [verb, tone] of Object.entries({ destroys: "bad", misses: "warn", undoes: "good" })) {
+      const count = prompt.groups.filter((group) => group.verb === verb).flatMap(passing).length;
+      if (count > 0) counts.append(make("span", { className: tone }, `${verb} ${count}`));
+    }
   }
 }
 

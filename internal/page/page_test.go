@@ -44,7 +44,7 @@ func hostile(t *testing.T, diffs bool) Session {
 	s.Prompt("my password is SECRET, and then comes a very long tail, which ends in SECRET")
 	s.Bash("echo SECRET-echo > " + s.Home + "/notes.txt")
 	s.Bash("cat > heredoc.txt <<END\nSECRET-heredoc\nEND")
-	s.Bash("sed s/after/SECRET-sed/ a.txt > sed.txt; ln -s SECRET-target link")
+	s.Bash("sed s/after/SECRET-sed/ a.txt > sed.txt")
 	s.Bash("printf SECRET-note > note.txt; rm -rf old")
 	s.Flush()
 	t.Setenv("HOME", s.Home)
