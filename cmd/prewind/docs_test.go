@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +23,7 @@ const checkout = "../.."
 // blocks are the manual's fenced blocks of one language.
 func blocks(t *testing.T, language string) (found []string) {
 	pages, _ := filepath.Glob(checkout + "/docs/*.md")
+	pages = slices.DeleteFunc(pages, func(page string) bool { return filepath.Base(page) == "recipes.md" }) // which have a test of their own
 	for _, page := range append(pages, checkout+"/README.md") {
 		for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(scratch.Read(t, page), -1) {
 			found = append(found, match[1])
@@ -45,9 +47,10 @@ func withHistory(t *testing.T) user {
 	return u
 }
 
+// agreeing answers the question that a command asks, as a reader would.
+const agreeing = `prewind() { case "$*" in *restore*|undo*|recover*|revert*) command prewind "$@" --yes;; *) command prewind "$@";; esac; }; `
+
 func TestTheManualsCommandsRun(t *testing.T) {
-	// A reader would answer the question that these ask.
-	const agreeing = `prewind() { case "$*" in *restore*|undo*|recover*) command prewind "$@" --yes;; *) command prewind "$@";; esac; }; `
 	for _, block := range blocks(t, "sh") {
 		if !strings.HasPrefix(block, "go ") {
 			t.Run(block[:20], func(t *testing.T) {
