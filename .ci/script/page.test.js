@@ -96,7 +96,7 @@ onPage("a long list opens to its end", "large.html", {}, async (page) => {
 });
 
 onPage("the next step is a command to copy", "tour.html#2", { permissions: ["clipboard-read", "clipboard-write"] }, async (page) => {
-  await page.getByRole("button", { name: "Copy" }).click();
+  await page.getByRole("button", { name: "Copy" }).first().click();
   await page.getByRole("button", { name: "Copied" }).waitFor();
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "prewind restore 2 --session 5e551017");
 });

@@ -10,6 +10,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/coverage"
+	"github.com/prewind/prewind/internal/say"
 	"github.com/prewind/prewind/internal/term"
 )
 
@@ -56,7 +57,7 @@ it held is gone. Nothing is changed.`,
 			a.printDestroyed(f)
 			a.printVerdicts(f, true)
 			a.out.Blank()
-			a.out.Line(term.Faint, "Work that was both made and lost since then is not listed here: `prewind lost` finds that.")
+			a.out.Line(term.Faint, say.Unlisted)
 			a.printSession(session)
 		}
 		if err == nil && check && report.AtRisk() {

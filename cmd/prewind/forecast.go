@@ -2,13 +2,11 @@ package main
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/coverage"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/say"
-	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/restore"
 )
@@ -40,55 +38,34 @@ func (a *app) printAnswer(f forecast) {
 	}
 	a.out.Blank()
 	a.out.Line(term.Faint, `Prompt %d is "%s".`, f.Plan.Prompt.Number, promptText(f.Plan.Prompt, 60))
-	switch plan := f.Plan; {
-	case plan.Status == restore.NoCheckpoint:
-		a.out.Line(term.Warn, "It has no checkpoint: %s%s.", plan.Reason, f.cite(plan.Rule))
-	case !f.inMenu():
-		a.out.Line(term.Warn, "It has left the conversation, and with it the menu.")
-	case !plan.Previewed() && len(plan.Files) > 0:
-		a.out.Line(term.Warn, "The menu has no code action there, since its preview shows no change.")
+	if why := say.NotOffered(f.state, f.Plan); why != "" {
+		a.out.Line(term.Warn, "%s%s.", why, f.cite(f.Plan.Rule))
 	}
 }
 
-func (f forecast) inMenu() bool {
-	return slices.ContainsFunc(f.state.Conversation(), func(p checkpoint.Prompt) bool { return p.ID == f.Plan.Prompt.ID })
-}
-
 func (f forecast) cite(rule restore.Rule) string {
-	if !f.simulated {
+	if !f.simulated || rule == "" {
 		return ""
 	}
 	return " (" + string(rule) + ")"
 }
 
-var effectWords = map[restore.Effect]string{
-	restore.Write: "overwritten", restore.Delete: "deleted", restore.Skip: "skipped",
-	restore.Fail: "fails", restore.Miss: "silently missed", restore.Keep: "kept",
-}
-
 func (f forecast) row(file restore.File) []string {
-	name, effect := f.name(file.Path), effectWords[file.Effect]
-	if file.Rule == restore.WritesThroughLinks && file.Real != file.Path {
-		name += " -> " + f.name(file.Real)
-	}
-	if file.Effect == restore.Write && file.Now.Kind == checkpoint.Absent {
-		effect = "made again"
-	}
-	return []string{name, effect + ": " + file.Reason + f.cite(file.Rule)}
+	name, effect := say.File(file, f.folder)
+	return []string{name, effect + f.cite(file.Rule)}
 }
 
 // printDestroyed names the work that the rewind would destroy, and how to keep it.
 func (a *app) printDestroyed(f forecast) {
 	var rows [][]string
-	words := []string{"prewind floor save"}
 	for _, file := range f.Plan.Files {
 		if file.Destroys {
-			rows, words = append(rows, f.row(file)), append(words, shellword.Path(pathname.Display(file.Real)))
+			rows = append(rows, f.row(file))
 		}
 	}
 	a.files(term.Bad, say.Destroyed(len(rows)), rows)
-	if len(rows) > 0 && !f.simulated {
-		a.out.Line(term.Plain, "  If you use /rewind all the same, first save a copy: %s", strings.Join(words, " "))
+	if save := say.Save(f.Plan); save.Command != "" && !f.simulated {
+		a.out.Line(term.Plain, "  %s %s", save.Purpose, save.Command)
 	}
 }
 
@@ -122,7 +99,7 @@ func (a *app) printPlan(f forecast) {
 	case len(left) > 0:
 		remarks = append(remarks, "Claude Code will report success all the same.")
 	}
-	if plan.PermissionMode != "" && plan.Status != restore.NoCheckpoint && f.inMenu() {
+	if plan.PermissionMode != "" && plan.Status != restore.NoCheckpoint && say.InMenu(f.state, plan.Prompt) {
 		remarks = append(remarks, "Restoring the conversation too switches the permission mode back to "+plan.PermissionMode+".")
 	}
 	for _, remark := range remarks {
@@ -173,8 +150,8 @@ func (a *app) printVerdicts(f forecast, withRewound bool) {
 	inferred := false
 	for i, means := range coverage.AllMeans() {
 		var rows [][]string
-		for _, v := range f.Verdicts {
-			if v.By != means || means == coverage.Rewind && !withRewound {
+		for _, v := range say.Under(means, f.Report) {
+			if means == coverage.Rewind && !withRewound {
 				continue
 			}
 			row := []string{f.name(v.Path), "changed " + say.Cause(v.Cause)}
@@ -191,7 +168,7 @@ func (a *app) printVerdicts(f forecast, withRewound bool) {
 	}
 	if inferred && !f.simulated {
 		a.out.Blank()
-		a.out.Line(term.Faint, "[likely]: no record is from just that moment. `prewind log FILE` lists every version.")
+		a.out.Line(term.Faint, say.Likely)
 	}
 	var notes [][]string
 	for _, note := range say.Notes(f.Report) {

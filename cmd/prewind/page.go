@@ -38,7 +38,7 @@ func (f *pageFlags) write(session *claudecode.Session, timeline coverage.Timelin
 	defer term.StartProgress(os.Stderr, "Drawing the page").Done()
 	home, _ := os.UserHomeDir() // then no path is shortened
 	source := page.Session{
-		ID: session.ID, Timeline: timeline, Prompts: session.State.Prompts(), Chosen: chosen,
+		ID: session.ID, Timeline: timeline, State: session.State, Chosen: chosen,
 		Folder: session.Folder, Home: pathname.From("", home), Diffs: f.diffs,
 	}
 	if session.BackupsGone {

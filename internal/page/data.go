@@ -15,11 +15,15 @@ type prompt struct {
 	Number   int     `json:"number"`
 	Text     string  `json:"text"`
 	Answer   string  `json:"answer"`
-	Purpose  string  `json:"purpose"`
-	Command  string  `json:"command"`
+	Next     step    `json:"next,omitzero"`
 	Warnings []place `json:"warnings"`
 	Groups   []group `json:"groups"`
 	Notes    []place `json:"notes"`
+}
+
+type step struct {
+	Purpose string `json:"purpose"`
+	Command string `json:"command"`
 }
 
 // group is the files that a rewind treats alike.
@@ -29,6 +33,7 @@ type group struct {
 	Verb    string  `json:"verb"`
 	Heading string  `json:"heading"`
 	Rows    []place `json:"rows"`
+	Step    step    `json:"step,omitzero"`
 }
 
 // tone is a class of page.css.
@@ -43,7 +48,7 @@ const (
 
 type row struct {
 	Path   place `json:"path"`
-	Cause  place `json:"cause"`
+	Remark place `json:"remark"`
 	Reason place `json:"reason"`
 	Likely bool  `json:"likely,omitzero"`
 	Diff   place `json:"diff"`
@@ -51,6 +56,9 @@ type row struct {
 
 // place is an index in a table.
 type place int32
+
+// noText is the place of the empty text.
+const noText place = 0
 
 // table holds each of its items once.
 type table[T comparable] struct {

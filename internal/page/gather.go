@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -35,38 +34,41 @@ type gatherer struct {
 // gather takes the chosen prompt, and then the newest, while there is room.
 func gather(session Session) (data, error) {
 	g := gatherer{Session: session, mask: newMask(session.Home), differ: differ{made: map[version]string{}}}
+	g.texts.add("") // at noText
+	prompts := session.State.Prompts()
 	queue := []checkpoint.Prompt{session.Chosen}
-	for _, p := range slices.Backward(session.Prompts) {
+	for _, p := range slices.Backward(prompts) {
 		if p.ID != session.Chosen.ID && len(queue) < maxPrompts {
 			queue = append(queue, p)
 		}
 	}
-	var prompts []prompt
+	var shown []prompt
 	for _, p := range queue {
 		report, err := session.Timeline.Report(p.ID)
 		if err != nil {
 			return data{}, err
 		}
-		prompts = append(prompts, g.prompt(report))
+		shown = append(shown, g.prompt(report))
 		if g.listed >= maxListed {
 			break
 		}
 	}
-	slices.SortFunc(prompts, func(a, b prompt) int { return a.Number - b.Number })
+	slices.SortFunc(shown, func(a, b prompt) int { return a.Number - b.Number })
 	return data{
-		Project: path.Base(g.mask.text(session.Folder)), Chosen: session.Chosen.Number, Footer: g.footer(len(prompts)),
-		Prompts: prompts, Rows: g.rows.items, Texts: g.texts.items,
+		Project: path.Base(g.mask.text(session.Folder)), Chosen: session.Chosen.Number, Footer: g.footer(len(shown), len(prompts)),
+		Prompts: shown, Rows: g.rows.items, Texts: g.texts.items,
 	}, nil
 }
 
-func (g *gatherer) footer(prompts int) (sentences []string) {
-	if prompts < len(g.Prompts) {
+func (g *gatherer) footer(shown, prompts int) (sentences []string) {
+	if shown < prompts {
 		sentences = append(sentences, fmt.Sprintf(
-			"This page has %d of the session's %d prompts. For another, run `prewind coverage PROMPT`.", prompts, len(g.Prompts)))
+			"This page has %d of the session's %d prompts. For another, run `prewind coverage PROMPT`.", shown, prompts))
 	}
-	sentences = append(sentences,
-		"Run commands in the project's folder. The page shows the files as they were when it was made.",
-		"For work that was made and lost since a prompt, or in another session, run `prewind lost`.")
+	if slices.ContainsFunc(g.rows.items, func(r row) bool { return r.Likely }) {
+		sentences = append(sentences, say.Likely)
+	}
+	sentences = append(sentences, say.Unlisted, "Run commands in the project's folder. This page does not follow later changes there.")
 	if g.Diffs {
 		return append(sentences, "This page holds file contents: look through it before you share it.")
 	}
@@ -81,84 +83,88 @@ func (g *gatherer) prompt(report coverage.Report) prompt {
 			g.differences[difference.Path] = difference
 		}
 	}
-	next := say.Next(report, g.Folder, g.ID)
 	return prompt{
 		Number:   report.Plan.Prompt.Number,
 		Text:     g.mask.prompt(report.Plan.Prompt),
 		Answer:   g.mask.text(say.Answer(report)),
-		Purpose:  next.Purpose,
-		Command:  g.mask.step(next.Command),
-		Warnings: g.sentences(slices.Concat(warnings(report.Plan), g.Warnings)),
+		Next:     g.step(say.Next(report, g.Folder, g.ID)),
+		Warnings: g.sentences(g.warnings(report.Plan)),
 		Groups:   g.groups(report),
 		Notes:    g.sentences(say.Notes(report)),
 	}
 }
 
-func warnings(plan restore.Plan) (sentences []string) {
-	if plan.Status == restore.NoCheckpoint {
-		sentences = append(sentences, "This prompt has no code restore: "+plan.Reason+".")
+func (g *gatherer) step(s say.Step) step { return step{s.Purpose, g.mask.step(s.Command)} }
+
+func (g *gatherer) warnings(plan restore.Plan) (sentences []string) {
+	if why := say.NotOffered(g.State, plan); why != "" {
+		sentences = append(sentences, why+".")
 	}
 	for _, doubt := range plan.Doubts {
 		sentences = append(sentences, "Not certain: "+doubt)
 	}
-	return sentences
+	return append(sentences, g.Warnings...)
 }
 
-// groups are the worst first. A file whose work the rewind destroys is not among those that it undoes.
-func (g *gatherer) groups(report coverage.Report) (groups []group) {
-	destroyed := map[string]bool{}
-	var rows []place
-	for _, file := range report.Plan.Files {
-		if file.Destroys {
-			name := cmp.Or(file.Real, file.Path)
-			destroyed[name] = true
-			rows = append(rows, g.row(name, "", file.Reason, false))
-		}
-	}
-	if len(rows) > 0 {
-		groups = append(groups, group{bad, "destroys", say.Destroyed(len(rows)), rows})
-	}
+// groups are the worst first.
+func (g *gatherer) groups(report coverage.Report) []group {
+	groups := []group{g.destroyed(report.Plan)}
 	for _, means := range coverage.AllMeans() {
-		rows = nil
-		for _, v := range report.Verdicts {
-			if v.By == means && (means != coverage.Rewind || !destroyed[v.Path]) {
-				rows = append(rows, g.verdict(v))
-			}
+		groups = append(groups, g.under(means, report))
+	}
+	return slices.DeleteFunc(groups, func(files group) bool { return len(files.Rows) == 0 })
+}
+
+func (g *gatherer) destroyed(plan restore.Plan) group {
+	files := group{Tone: bad, Step: g.step(say.Save(plan))}
+	if plan.Offered() {
+		files.Verb = "destroys"
+	}
+	for _, file := range plan.Files {
+		if file.Destroys {
+			name, effect := say.File(file, g.Folder)
+			files.Rows = append(files.Rows, g.list(row{Path: g.text(name), Remark: g.text(effect), Diff: g.diff(file.Real)}))
 		}
-		if tone, verb := look(means); len(rows) > 0 {
-			groups = append(groups, group{tone, verb, say.Heading(means, len(rows)), rows})
+	}
+	files.Heading = say.Destroyed(len(files.Rows))
+	return files
+}
+
+func (g *gatherer) under(means coverage.Means, report coverage.Report) group {
+	files := group{Tone: warn, Verb: "misses"}
+	switch {
+	case means == coverage.Nothing:
+		files.Tone = bad
+	case means == coverage.Delete:
+		files.Tone = plain
+	case means == coverage.Rewind && report.Plan.Offered():
+		files.Tone, files.Verb = good, "undoes"
+	}
+	for _, v := range say.Under(means, report) {
+		r := row{
+			Path: g.text(pathname.Relative(g.Folder, v.Path)), Remark: g.text("changed " + say.Cause(v.Cause)),
+			Likely: !v.Certain && means != coverage.Unknown, Diff: g.diff(v.Path),
 		}
+		if means != coverage.Rewind {
+			r.Reason = g.text(v.Reason)
+		}
+		files.Rows = append(files.Rows, g.list(r))
 	}
-	return groups
+	files.Heading = say.Heading(means, len(files.Rows))
+	return files
 }
 
-func look(means coverage.Means) (_ tone, verb string) {
-	switch means {
-	case coverage.Nothing:
-		return bad, "misses"
-	case coverage.Delete:
-		return plain, "misses"
-	case coverage.Rewind:
-		return good, "undoes"
-	default:
-		return warn, "misses"
-	}
-}
-
-func (g *gatherer) verdict(v coverage.Verdict) place {
-	if v.By == coverage.Rewind {
-		v.Reason = "" // the heading says it
-	}
-	return g.row(v.Path, "changed "+say.Cause(v.Cause), v.Reason, !v.Certain && v.By != coverage.Unknown)
-}
-
-func (g *gatherer) row(name, cause, reason string, likely bool) place {
+func (g *gatherer) list(r row) place {
 	g.listed++
-	diff := ""
-	if difference, ok := g.differences[name]; ok {
-		diff = g.differ.diff(difference)
+	return g.rows.add(r)
+}
+
+func (g *gatherer) diff(name string) place {
+	difference, ok := g.differences[name]
+	if !ok {
+		return noText
 	}
-	return g.rows.add(row{g.text(pathname.Relative(g.Folder, name)), g.text(cause), g.text(reason), likely, g.texts.add(diff)})
+	return g.texts.add(g.differ.diff(difference))
 }
 
 func (g *gatherer) sentences(texts []string) (places []place) {

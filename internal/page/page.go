@@ -32,7 +32,7 @@ type Session struct {
 	// ID names the session in commands, since another may be the newest by the time that one is run.
 	ID       string
 	Timeline coverage.Timeline
-	Prompts  []checkpoint.Prompt
+	State    checkpoint.State
 	// Chosen is the prompt that the page opens at.
 	Chosen checkpoint.Prompt
 	// Paths are shown from Folder, or else from Home as "~".

@@ -3,9 +3,10 @@
 
 /**
  * These are the types of data.go. A text, a row or a diff goes by its place in a list of Data.
- * @typedef {{path: number, cause: number, reason: number, likely?: boolean, diff: number}} Row
- * @typedef {{tone: string, verb: string, heading: string, rows: number[]}} Group
- * @typedef {{number: number, text: string, answer: string, purpose: string, command: string,
+ * @typedef {{path: number, remark: number, reason: number, likely?: boolean, diff: number}} Row
+ * @typedef {{purpose: string, command: string}} Step
+ * @typedef {{tone: string, verb: string, heading: string, rows: number[], step?: Step}} Group
+ * @typedef {{number: number, text: string, answer: string, next?: Step,
  *   warnings: number[], groups: Group[], notes: number[]}} Prompt
  * @typedef {{project: string, chosen: number, footer: string[], prompts: Prompt[], rows: Row[], texts: string[]}} Data
  */
@@ -115,16 +116,17 @@ function fileView(place) {
   const path = make("span", { className: "path", title: text(row.path) }, make("bdi", { dir: "ltr" }, text(row.path)));
   path.onclick = () => path.classList.add("whole");
   const name = make("div", { className: "name" }, path);
-  if (row.likely) name.append(make("span", { className: "faint" }, "(likely)"));
-  const item = make("li", {}, name);
-  if (text(row.cause)) item.append(make("p", {}, text(row.cause)));
+  if (row.likely) name.append(make("span", { className: "faint" }, "[likely]"));
+  const item = make("li", {}, name, make("p", {}, text(row.remark)));
   if (text(row.reason)) item.append(make("p", { className: "faint" }, text(row.reason)));
   if (text(row.diff)) item.append(diffView(text(row.diff)));
   return item;
 }
 
-/** @param {Prompt} prompt */
-function nextView({ purpose, command }) {
+/** @param {Step | undefined} step */
+function stepView(step) {
+  if (!step) return [];
+  const { purpose, command } = step;
   const code = make("code", {}, command);
   const copy = make("button", {}, "Copy");
   copy.onclick = async () => {
@@ -132,7 +134,7 @@ function nextView({ purpose, command }) {
     await navigator.clipboard.writeText(command);
     copy.textContent = "Copied";
   };
-  return make("div", { id: "next" }, make("p", {}, purpose), make("div", {}, code, copy));
+  return [make("div", { className: "step" }, make("p", {}, purpose), make("div", {}, code, copy))];
 }
 
 /** @param {string} sentence */
@@ -141,7 +143,8 @@ const notice = (sentence) => make("p", { className: "notice warn" }, sentence);
 /** @param {Prompt} prompt */
 function filesView(prompt) {
   const sections = prompt.groups.filter((group) => passing(group).length > 0).map((group) =>
-    make("section", { className: group.tone }, make("h3", {}, group.heading), ...folded(passing(group), fileView)));
+    make("section", { className: group.tone },
+      make("h3", {}, group.heading), ...folded(passing(group), fileView), ...stepView(group.step)));
   const hidden = prompt.groups.reduce((sum, group) => sum + group.rows.length - passing(group).length, 0);
   if (hidden === 0) return sections;
   const outcome = sections.length > 0 ? `The filter hides ${hidden} of the files.` : "No file here matches the filter.";
@@ -162,7 +165,7 @@ function drawPrompt() {
     make("h2", {}, `Going back to before prompt ${prompt.number}, “`, make("bdi", {}, prompt.text), "”"),
     make("p", { id: "answer" }, prompt.answer),
     ...prompt.warnings.map(text).map(notice),
-    ...(prompt.command ? [nextView(prompt)] : []),
+    ...stepView(prompt.next),
     ...filesView(prompt),
   ];
   if (prompt.notes.length > 0) {

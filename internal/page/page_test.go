@@ -31,12 +31,12 @@ func simulated(t testing.TB, text string) Session {
 	require.NoError(t, err)
 	end := played[len(played)-1].After
 	prompts := end.State.Prompts()
-	return Session{ID: "5e551017", Timeline: end.Timeline(), Prompts: prompts, Chosen: prompts[0], Folder: spec.Project, Home: "/home/dev"}
+	return Session{ID: "5e551017", Timeline: end.Timeline(), State: end.State, Chosen: prompts[0], Folder: spec.Project, Home: "/home/dev"}
 }
 
 // hostile has markup in a prompt, a path and a file, and a secret in every place where one could be.
 func hostile(t *testing.T, diffs bool) Session {
-	s := fake.New(t, scratch.Dir(t), "session")
+	s := fake.New(t, scratch.Isolate(t), "session")
 	scratch.Shell(t, s.Project, "mkdir old; echo SECRET-old > old/a; echo SECRET-before > a.txt; git init -q; git add a.txt; git commit -qm SECRET")
 	s.Prompt("</script><img src=x onerror=alert(1)> {{script}}")
 	s.Write("<img src=x onerror=alert(2)>\u202e.txt", "SECRET-tool </script><img src=x onerror=alert(3)>\x1b[2J\n")
@@ -47,16 +47,13 @@ func hostile(t *testing.T, diffs bool) Session {
 	s.Bash("sed s/after/SECRET-sed/ a.txt > sed.txt")
 	s.Bash("printf SECRET-note > note.txt; rm -rf old")
 	s.Flush()
-	t.Setenv("HOME", s.Home)
-	t.Setenv("CLAUDE_CONFIG_DIR", s.Home+"/.claude")
-	t.Setenv("PREWIND_FLOOR", s.Home+"/floor")
 	t.Chdir(s.Project)
 	session, err := claudecode.Open(t.Context(), claudecode.Options{Session: "session"})
 	require.NoError(t, err)
 	timeline, _, err := session.Timeline(t.Context())
 	require.NoError(t, err)
 	prompts := session.State.Prompts()
-	return Session{ID: session.ID, Timeline: timeline, Prompts: prompts, Chosen: prompts[0], Folder: s.Project, Home: s.Home, Diffs: diffs}
+	return Session{ID: session.ID, Timeline: timeline, State: session.State, Chosen: prompts[0], Folder: s.Project, Home: s.Home, Diffs: diffs}
 }
 
 // large has five files for each prompt, one of them deep in folders.

@@ -12,6 +12,12 @@ import (
 	"github.com/prewind/prewind/internal/term"
 )
 
+// The footnotes of a report.
+const (
+	Likely   = "[likely]: no record is from just that moment. `prewind log FILE` lists every version."
+	Unlisted = "Work that was both made and lost since then is not listed here: `prewind lost` finds that."
+)
+
 // Answer is a report's one sentence.
 func Answer(report coverage.Report) string { return report.Summary() + "." }
 
@@ -57,6 +63,22 @@ func Heading(means coverage.Means, files int) string {
 		coverage.Delete:  "/rewind does not remove %s that came later:",
 		coverage.Rewind:  "/rewind undoes the changes to %s:",
 	}[means], term.Count(files, "file"))
+}
+
+// Under lists the files that go under a Heading. One whose work the rewind destroys is not among those that it undoes.
+func Under(means coverage.Means, report coverage.Report) (verdicts []coverage.Verdict) {
+	destroyed := map[string]bool{}
+	for _, file := range report.Plan.Files {
+		if file.Destroys && means == coverage.Rewind {
+			destroyed[file.Real] = true
+		}
+	}
+	for _, v := range report.Verdicts {
+		if v.By == means && !destroyed[v.Path] {
+			verdicts = append(verdicts, v)
+		}
+	}
+	return verdicts
 }
 
 // Destroyed introduces the files whose newer work a rewind destroys.
