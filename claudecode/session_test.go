@@ -108,6 +108,7 @@ func openSinceRestart(t *testing.T, name string, lastBefore int) *claudecode.Ses
 
 func TestProcessThatCompactsAtOnceKeepsItsCheckpoints(t *testing.T) {
 	assert.Equal(t, restore.OK, planAt(t, openSinceRestart(t, "2.1.358/resume-then-compact", 2), "1").Status)
+	assert.Equal(t, restore.OK, planAt(t, openSinceRestart(t, "2.1.358/branch-then-compact", 3), "1").Status)
 }
 
 func TestForkWithUnsavedCheckpointIsDoubted(t *testing.T) {

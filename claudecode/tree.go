@@ -159,20 +159,24 @@ func (t *tree) restart(started time.Time, headless bool) int {
 	start := t.last(t.places[len(t.places)-1], func(l transcript.Line) bool { return l.Kind == transcript.Exit }) + 1
 	for i, prompt := range slices.Backward(t.prompts) {
 		if prompt.Time.Before(started) {
-			return max(start, t.compactedSince(started, t.places[i], t.turnEnd(i)))
+			return max(start, t.endBeforeCompaction(i, func(at int) bool { return t.lines[at].Record.Time().After(started) }))
+		}
+		if i > 0 && t.prompts[i-1].Time.Before(started) {
+			continue // the time says more than the signs do
 		}
 		// Without a menu, only a new process can branch the conversation.
 		if i > 0 && (t.version(i) != t.version(i-1) || headless && prompt.Parent != i) {
-			return max(start, t.turnEnd(i-1))
+			return max(start, t.endBeforeCompaction(i-1, func(at int) bool { return int(t.owner[at]) != i }))
 		}
 	}
 	return start
 }
 
-// compactedSince finds the first compaction in lines[from:end] that was made after some time, or else returns end.
-func (t *tree) compactedSince(since time.Time, from, end int) int {
-	for at := from; at < end; at++ {
-		if line := t.lines[at]; line.Kind == transcript.Boundary && !line.Sidechain && line.Record.Time().After(since) {
+// endBeforeCompaction is turnEnd, or the line of a compaction before that which the next process made.
+func (t *tree) endBeforeCompaction(prompt int, byNextProcess func(line int) bool) int {
+	end := t.turnEnd(prompt)
+	for at := t.places[prompt]; at < end; at++ {
+		if line := t.lines[at]; line.Kind == transcript.Boundary && !line.Sidechain && byNextProcess(at) {
 			return at
 		}
 	}
