@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 )
 
@@ -89,25 +90,44 @@ func (e Edit) step(s State) (State, error) {
 		return s, nil //nolint:nilerr // a refused edit is an outcome
 	}
 	link, rules := own.Node.Kind == Symlink, s.Rules()
-	if s.tracks(e.By) && (!link || rules.TracksRefusedEdits) && (!own.Dangling || rules.TracksUnderDanglingLinks) {
+	tracked := s.tracks(e.By) && (!link || rules.TracksRefusedEdits) && (!own.Dangling || rules.TracksUnderDanglingLinks)
+	late := rules.BacksUpLate && !s.headless && own.Node.Kind == File
+	if tracked && !late {
 		s = s.track(e.Path, e.By != Main).tick()
 	}
-	if link || own.Dangling {
+	if link && rules.EditsThroughSymlinks {
+		// A link that leads nowhere is itself replaced.
+		if target, _ := s.disk.Stat(e.Path); target.Node.Kind == File {
+			own = target
+		} else {
+			own.Node = Node{}
+		}
+	} else if link || own.Dangling {
 		s.refused = IsSymlink
 		return s, nil
 	}
+	newMode := fs.FileMode(0o644)
+	if rules.CreatesPrivateFiles {
+		newMode = 0o600
+	}
 	disk, err := s.disk.Do(Mkdir{path.Dir(e.Path)}, s.now)
 	if err == nil {
-		disk, err = disk.replace(own.Real, Node{Kind: File, Content: e.Content, Mode: cmp.Or(own.Node.Mode, 0o644), ModTime: s.now})
+		disk, err = disk.replace(own.Real, Node{Kind: File, Content: e.Content, Mode: cmp.Or(own.Node.Mode, newMode), ModTime: s.now})
 	}
 	if err != nil && (own.Node.Links <= 1 || rules.EditsHardLinksInPlace) {
 		disk, err = s.disk.Do(Write{Path: e.Path, Content: e.Content}, s.now)
 	}
 	if err != nil {
 		s.refused = Unwritable
-		return s, nil //nolint:nilerr // as above
+	} else {
+		s.disk, s.edited = disk, s.edited.With(e.Content.key(), struct{}{})
 	}
-	s.disk, s.edited = disk, s.edited.With(e.Content.key(), struct{}{})
+	if tracked && err == nil && !e.Sed {
+		s = s.noteEdit(e.Path)
+	}
+	if tracked && late {
+		s = s.tick().track(e.Path, e.By != Main)
+	}
 	return s, nil
 }
 

@@ -26,6 +26,7 @@ type Checkpoint struct {
 	prompt   string
 	entries  []*Entry // in tracking order; checkpoints share the entries that did not change
 	bySkill  []string // the paths that a forked skill was first to edit in this turn
+	edited   []string // the paths that the edit tools changed in this turn, or nil if that was not followed
 	unloaded bool
 }
 
@@ -187,13 +188,16 @@ func (s State) takeCheckpoint(prompt string) State {
 		return s
 	}
 	kept, next := s.process.checkpoints, Checkpoint{prompt: prompt}
+	if s.Rules().LabelsEditsOnly {
+		next.edited = []string{}
+	}
 	if len(kept) > 0 {
 		next.entries = slices.Clone(kept[len(kept)-1].entries)
 	}
 	for i, entry := range next.entries {
 		next.entries[i] = s.backUp(entry)
 	}
-	next.entries = append(s.backUpDropped(), next.entries...)
+	next.entries = s.omitFailed(append(s.backUpDropped(), next.entries...))
 	kept = append(slices.Clip(kept), next)
 	for ; len(kept) > s.Rules().Cap; kept = kept[1:] {
 		s.collect(kept[0], kept[1:])
@@ -202,13 +206,29 @@ func (s State) takeCheckpoint(prompt string) State {
 	return s
 }
 
+// omitFailed drops the paths that could not be backed up, in the versions that do so.
+func (s *State) omitFailed(entries []*Entry) []*Entry {
+	if !s.Rules().OmitsFailedBackups {
+		return entries
+	}
+	return slices.DeleteFunc(entries, func(e *Entry) bool {
+		if e.Failed {
+			s.process.dropped = append(s.process.dropped, e)
+		}
+		return e.Failed
+	})
+}
+
 // backUpDropped gives new backups to the dropped paths. One that cannot be backed up stays dropped.
 func (s *State) backUpDropped() (entries []*Entry) {
 	dropped := s.process.dropped
 	s.process.dropped = nil
 	for _, last := range dropped {
 		blank := Entry{Path: last.Path, Version: last.Version}
-		if entry := s.backUp(&blank); entry.Version > last.Version {
+		if s.Rules().OmitsFailedBackups {
+			blank.Version = 0
+		}
+		if entry := s.backUp(&blank); entry.Version > blank.Version {
 			entries = append(entries, entry)
 		} else {
 			s.process.dropped = append(s.process.dropped, last)
@@ -233,6 +253,32 @@ func (s State) track(name string, bySkill bool) State {
 	return s
 }
 
+// noteEdit adds a path to those edited in the newest checkpoint's turn, if they are followed.
+func (s State) noteEdit(name string) State {
+	kept := s.process.checkpoints
+	if len(kept) == 0 {
+		return s
+	}
+	latest := kept[len(kept)-1]
+	if latest.edited == nil || slices.Contains(latest.edited, name) {
+		return s
+	}
+	latest.edited = append(slices.Clip(latest.edited), name)
+	s.process.checkpoints, s.session = append(slices.Clone(kept[:len(kept)-1]), latest), s.session.record(latest)
+	return s
+}
+
+// EditedIn lists the paths that the edit tools changed in a prompt's turn. It is
+// known only for a simulated turn of a version with Rules.LabelsEditsOnly.
+func (s State) EditedIn(prompt string) (paths []string, known bool) {
+	for _, c := range s.process.checkpoints {
+		if c.prompt == prompt {
+			return slices.Clone(c.edited), c.edited != nil
+		}
+	}
+	return nil, false
+}
+
 // backUp returns a path's entry for a new checkpoint, given the one before.
 func (s *State) backUp(last *Entry) *Entry {
 	next := *last
@@ -242,14 +288,14 @@ func (s *State) backUp(last *Entry) *Entry {
 	case err == nil && LooksUnchanged(file, s.Backup(last.Backup)):
 		next.Failed = false
 	case err != nil || file.Kind != Absent && !file.Readable() || folder.Dangling && s.Rules().MarksFailedBackups:
-		next.Failed = s.Rules().MarksFailedBackups
+		next.Failed = s.Rules().MarksFailedBackups || s.Rules().OmitsFailedBackups
 	default:
 		next = Entry{Path: last.Path, Version: last.Version + 1}
 		if s.Rules().SkipsLinks {
 			next.RealParent = folder.Real
 		}
 		if file.Kind == File {
-			next.Backup = fmt.Sprintf("%d@v%d", s.session.backupsMade, next.Version)
+			next.Backup = s.backupName(next)
 			s.session.backups = s.session.backups.With(next.Backup, &Node{Kind: File, Content: file.Content, Mode: file.Mode, ModTime: s.now})
 			s.session.backupsMade++
 			s.session.backedUp = s.now
@@ -259,6 +305,20 @@ func (s *State) backUp(last *Entry) *Entry {
 		return last
 	}
 	return &next
+}
+
+// backupName names a new backup. Where a path's count can start again, that may be an earlier backup's name.
+func (s *State) backupName(next Entry) string {
+	if s.Rules().OmitsFailedBackups {
+		for _, c := range s.process.checkpoints {
+			for _, earlier := range c.entries {
+				if earlier.Path == next.Path && earlier.Version == next.Version && earlier.Backup != "" {
+					return earlier.Backup
+				}
+			}
+		}
+	}
+	return fmt.Sprintf("%d@v%d", s.session.backupsMade, next.Version)
 }
 
 // collect deletes the backups that only a dropped checkpoint named, except

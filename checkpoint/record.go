@@ -73,7 +73,7 @@ func (r Record) State() State {
 	s.session.checkpoints, s.session.recorded, s.session.saved = frozen.Of(checkpoints), frozen.Of(recorded), branchOf(live.Branch)
 	kept := s.session.reloadFirst(live.Since, s.Rules()).checkpoints
 	if made := r.Checkpoints[live.Since:]; len(made) > 0 {
-		if len(kept) > 0 && !made[0].follows(kept[len(kept)-1]) {
+		if len(kept) > 0 && !made[0].follows(kept[len(kept)-1]) && !s.Rules().OmitsFailedBackups {
 			kept = nil // the process started with checkpoints off
 		}
 		kept = slices.Concat(kept, made)

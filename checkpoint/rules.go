@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,8 @@ type Rules struct {
 	// Unverified marks a version newer than Verified, which gets its rules.
 	Unverified bool
 
-	// Cap is how many checkpoints are kept; 0 means that none are made.
+	// Cap is how many checkpoints are kept; 0 means that none are made. A
+	// version that keeps them all has math.MaxInt32.
 	Cap int
 	// CapsOnResume applies the cap to what a resumed process loads. Without
 	// it, the process has them all until its first prompt.
@@ -38,6 +40,9 @@ type Rules struct {
 	// MarksFailedBackups notes in a checkpoint the paths it could not back up.
 	// Without it, the path's entry from the checkpoint before stands.
 	MarksFailedBackups bool
+	// OmitsFailedBackups leaves such a path out of the checkpoint instead. Its
+	// later backups count from 1 again, each over the earlier one with that number.
+	OmitsFailedBackups bool
 	// KeepsAbandonedFirstBackups lets a resumed process use first backups
 	// that were made on an abandoned branch of the conversation, or by a forked
 	// skill, if a later checkpoint on its own branch has the path.
@@ -61,6 +66,29 @@ type Rules struct {
 	EditsHardLinksInPlace bool
 	// TracksApprovedSed treats as an edit a `sed -i` that the user approved.
 	TracksApprovedSed bool
+	// BacksUpLate has the terminal make the first backup of a file just after
+	// its first edit, so that no restore undoes that edit.
+	BacksUpLate bool
+	// EditsThroughSymlinks lets an edit tool change the file that a symlink leads to.
+	EditsThroughSymlinks bool
+	// CreatesPrivateFiles gives the edit tools' new files mode 600.
+	CreatesPrivateFiles bool
+	// HasEarlyErrors has the SDK refuse a rewind in the words that it first used.
+	HasEarlyErrors bool
+	// ReadsCheckpointingSetting lets fileCheckpointingEnabled in a settings file count.
+	ReadsCheckpointingSetting bool
+
+	// HidesIdleCodeActions has the menu offer code actions only when the preview has a change.
+	HidesIdleCodeActions bool
+	// OffersNeverMind, OffersSummarizeFrom and OffersSummarizeUpTo each add that action to the menu.
+	OffersNeverMind, OffersSummarizeFrom, OffersSummarizeUpTo bool
+	// OffersClearedSession has the menu start with the session before /clear.
+	OffersClearedSession bool
+	// LabelsEditsOnly has a row count what the edit tools changed in its turn, and
+	// not how the tracked files differ from the next checkpoint.
+	LabelsEditsOnly bool
+	// LabelsUnknownChanges has a row say so when only a shell command can have changed files.
+	LabelsUnknownChanges bool
 
 	// whole is set unless the rules are a literal.
 	whole bool
@@ -86,17 +114,31 @@ type version [3]int
 
 // RulesFor returns the rules of a Claude Code version such as "2.1.358".
 func RulesFor(claudeVersion string) (Rules, error) {
-	var v version
-	release, _, _ := strings.Cut(strings.TrimPrefix(claudeVersion, "v"), "-")
+	v, ok := parseVersion(claudeVersion)
+	if !ok {
+		return Rules{}, fmt.Errorf("%q is not a Claude Code version, which looks like %s", claudeVersion, Verified)
+	}
+	return rulesAt(claudeVersion, v), nil
+}
+
+// CompareVersions orders two Claude Code versions, the older first. Text that is no version is the oldest.
+func CompareVersions(a, b string) int {
+	first, _ := parseVersion(a)
+	second, _ := parseVersion(b)
+	return slices.Compare(first[:], second[:])
+}
+
+func parseVersion(text string) (v version, ok bool) {
+	release, _, _ := strings.Cut(strings.TrimPrefix(text, "v"), "-")
 	parts := strings.Split(release, ".")
 	for i, part := range parts {
 		n, err := strconv.ParseUint(part, 10, 30)
 		if err != nil || len(parts) != len(v) {
-			return Rules{}, fmt.Errorf("%q is not a Claude Code version, which looks like %s", claudeVersion, Verified)
+			return version{}, false
 		}
 		v[i] = int(n)
 	}
-	return rulesAt(claudeVersion, v), nil
+	return v, true
 }
 
 func rulesAt(name string, v version) Rules {
@@ -118,10 +160,26 @@ func rulesAt(name string, v version) Rules {
 		TracksUnderDanglingLinks:   !since(1, 319),
 		TracksSkillEdits:           since(1, 218),
 		EditsHardLinksInPlace:      !since(1, 333),
-		TracksApprovedSed:          since(1, 0) && !since(1, 309),
+		TracksApprovedSed:          since(1, 3) && !since(1, 309),
+		OmitsFailedBackups:         !since(1, 83),
+		BacksUpLate:                since(0, 60) && !since(1, 23),
+		EditsThroughSymlinks:       !since(1, 129),
+		CreatesPrivateFiles:        since(0, 42) && !since(0, 77),
+		HasEarlyErrors:             !since(0, 77),
+		ReadsCheckpointingSetting:  since(1, 119),
+		HidesIdleCodeActions:       since(0, 54),
+		OffersNeverMind:            since(0, 32),
+		OffersSummarizeFrom:        since(1, 32),
+		OffersSummarizeUpTo:        since(1, 141),
+		OffersClearedSession:       since(1, 191),
+		LabelsEditsOnly:            !since(1, 309),
+		LabelsUnknownChanges:       since(1, 326),
 	}
-	if since(0, 0) {
+	switch {
+	case since(1, 50):
 		rules.Cap = 100
+	case since(0, 0):
+		rules.Cap = math.MaxInt32
 	}
 	return rules
 }

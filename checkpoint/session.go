@@ -75,7 +75,12 @@ func (s State) Running() bool { return !s.process.stopped }
 
 // Cleared is the session that this process left with /clear, which its menu
 // offers to resume; or empty.
-func (s State) Cleared() string { return s.process.cleared }
+func (s State) Cleared() string {
+	if !s.Rules().OffersClearedSession {
+		return ""
+	}
+	return s.process.cleared
+}
 
 // BackupsExpire is the time after which a sweep deletes the session's backups.
 // It returns false if there are none.

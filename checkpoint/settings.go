@@ -76,7 +76,7 @@ func (s State) Checkpointing() bool {
 	case s.headless:
 		return settings.SDKVariable == On
 	default:
-		return settings.Checkpointing != Off
+		return settings.Checkpointing != Off || !s.Rules().ReadsCheckpointingSetting
 	}
 }
 

@@ -134,8 +134,9 @@ func (l *loader) readCheckpoints() *converter {
 	for _, entry := range latest {
 		tracked[entry.Key] = true
 	}
+	keepsPaths := l.Process == Live && !l.record.Rules.OmitsFailedBackups
 	for i, c := range slices.Backward(all[first:]) {
-		if c.lost(l.Process == Live && c.snapshots[0] >= l.start, tracked) {
+		if c.lost(keepsPaths && c.snapshots[0] >= l.start, tracked) {
 			l.record.Checkpoints = slices.Delete(l.record.Checkpoints, first+i, first+i+1)
 			if l.Process == Live && c.snapshots[0] < l.start {
 				l.record.Live.Since--

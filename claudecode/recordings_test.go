@@ -61,6 +61,10 @@ func checkRestores(t *testing.T, r recording.Recording, laid recording.Laid, als
 				require.Error(t, err, "a fork has no abandoned prompts")
 				continue
 			}
+			if r.Title() == "2.0.76/mid-turn-message" && row.Prompt == 3 {
+				require.Error(t, err, "this version does not write down a mid-turn message")
+				continue
+			}
 			require.NoError(t, err)
 			if r.Name == "fork-missing-backup" && process == claudecode.Live && row.Prompt == 1 {
 				assert.NotEmpty(t, plan.Doubts, "the process has a checkpoint that it never wrote down")

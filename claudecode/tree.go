@@ -20,14 +20,16 @@ type tree struct {
 	places  []int // of the prompts, in lines
 
 	checkpointed map[transcript.Key]bool
-	numbers      map[string]int32 // of the prompts, by id
-	previous     int32            // the last message
+	awaited      map[transcript.Key]int32 // for each parent that is not yet written, the message that named it
+	numbers      map[string]int32         // of the prompts, by id
+	previous     int32                    // the last message
 }
 
 func isMessage(line transcript.Line) bool { return line.Kind >= transcript.User && !line.Sidechain }
 
 func newTree(lines []transcript.Line) *tree {
 	t := &tree{kept: map[int][]int{}, seen: make(map[transcript.Key]int32, len(lines)), previous: -1}
+	t.awaited = map[transcript.Key]int32{}
 	t.checkpointed, t.numbers = map[transcript.Key]bool{}, map[string]int32{}
 	return t.grown(lines)
 }
@@ -65,6 +67,7 @@ func (t *tree) addMessage(i int) {
 		parent = -1
 	case !ok:
 		parent = t.previous // as Claude Code does when a parent was never written
+		t.awaited[line.Parent] = int32(i)
 	}
 	t.parent[i] = parent
 	if parent >= 0 {
@@ -77,11 +80,29 @@ func (t *tree) addMessage(i int) {
 			t.numbers[prompt.ID], t.prompts, t.places = int32(prompt.Number), append(t.prompts, prompt), append(t.places, i)
 		}
 		t.owner[i] = t.numbers[prompt.ID]
+		t.adoptAnswers(i)
 	}
 	if line.Untracked && t.owner[i] > 0 {
 		t.prompts[t.owner[i]-1].Untracked = true
 	}
 	t.seen[line.ID], t.previous = int32(i), int32(i)
+}
+
+// adoptAnswers gives a new prompt the answers that were written before it, as old versions
+// may do. Its own parent must come before them all, which rules out a cycle.
+func (t *tree) adoptAnswers(prompt int) {
+	first, ok := t.awaited[t.lines[prompt].ID]
+	delete(t.awaited, t.lines[prompt].ID)
+	count := len(t.places)
+	if !ok || int(first) == prompt || t.parent[prompt] >= first || count > 1 && t.places[count-2] >= int(first) {
+		return
+	}
+	t.parent[first] = int32(prompt)
+	for at := int(first); at < prompt; at++ {
+		if isMessage(t.lines[at]) && t.parent[at] >= 0 {
+			t.owner[at] = t.owner[t.parent[at]]
+		}
+	}
 }
 
 // cross notes the messages that a compaction kept, and returns the one that the

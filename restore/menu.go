@@ -32,19 +32,26 @@ func (r Row) Offered() bool {
 		return false
 	}
 	targets, _ := r.state.Targets(r.Prompt.ID)
-	return len(changed(*r.state, targets, nil)) > 0
+	return !r.state.Rules().HidesIdleCodeActions || len(changed(*r.state, targets, nil)) > 0
 }
 
 // Label is the line under the prompt in the menu, less its line counts.
 func (r Row) Label() string {
+	counted, saysUnknown := r.Changed, true
+	if r.state != nil {
+		saysUnknown = r.state.Rules().LabelsUnknownChanges
+		if edited, known := r.state.EditedIn(r.Prompt.ID); known {
+			counted = edited
+		}
+	}
 	switch {
 	case r.Rule != "":
 		return "No code restore"
-	case len(r.Changed) == 1:
-		return path.Base(r.Changed[0])
-	case len(r.Changed) > 1:
-		return files(len(r.Changed)) + " changed"
-	case r.Prompt.Untracked:
+	case len(counted) == 1:
+		return path.Base(counted[0])
+	case len(counted) > 1:
+		return files(len(counted)) + " changed"
+	case r.Prompt.Untracked && saysUnknown:
 		return "Code changes unknown"
 	}
 	return "No code changes"
@@ -131,10 +138,21 @@ func Actions(state checkpoint.State, promptID string) ([]Action, error) {
 		return nil, err
 	case state.Headless() || !state.Checkpointing() || !shows(state, plan.Prompt.ID):
 		return nil, nil
-	case plan.Previewed():
-		return []Action{CodeAndConversation, Conversation, Code, SummarizeFrom, SummarizeUpTo, NeverMind}, nil
 	}
-	return []Action{Conversation, SummarizeFrom, SummarizeUpTo, NeverMind}, nil
+	rules, actions := state.Rules(), []Action{Conversation}
+	if plan.Previewed() || !rules.HidesIdleCodeActions && plan.Status != NoCheckpoint {
+		actions = []Action{CodeAndConversation, Conversation, Code}
+	}
+	if rules.OffersSummarizeFrom {
+		actions = append(actions, SummarizeFrom)
+	}
+	if rules.OffersSummarizeUpTo {
+		actions = append(actions, SummarizeUpTo)
+	}
+	if rules.OffersNeverMind {
+		actions = append(actions, NeverMind)
+	}
+	return actions, nil
 }
 
 func shows(state checkpoint.State, promptID string) bool {

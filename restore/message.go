@@ -10,7 +10,12 @@ import (
 // reports plain success, which the SDK also does for a partial failure.
 func (p Plan) Message() string {
 	failed, kept, skipped := p.Count(Fail), p.Count(Keep), p.Count(Skip)
+	early := p.state.Rules().HasEarlyErrors
 	switch {
+	case early && p.Rule == SwitchedOff && p.state.Headless():
+		return "File rewinding is not enabled for the SDK."
+	case early && p.Status == NoCheckpoint:
+		return "No file checkpoint found for message " + p.Prompt.ID
 	case p.Rule == SwitchedOff && p.state.Headless():
 		return "File rewinding is not enabled."
 	case p.Status == NoCheckpoint:

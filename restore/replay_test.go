@@ -126,7 +126,7 @@ func (p *player) play(event recording.Event) {
 		p.step(checkpoint.Send{ID: id, Text: fmt.Sprintf("step %d [#%s]", event.Prompt, id)})
 	case "message":
 		p.step(checkpoint.Interject{ID: id, Text: "a message typed mid-turn"})
-	case "write", "edit", "notebook":
+	case "write", "edit", "notebook", "sed":
 		p.edit(event)
 	case "bash":
 		p.step(checkpoint.Change{By: actors[event.By], Ops: p.observe(event.Effects)})
@@ -171,7 +171,7 @@ func (p *player) play(event recording.Event) {
 }
 
 func (p *player) edit(event recording.Event) {
-	edit := checkpoint.Edit{By: actors[event.By], Path: path.Join(recording.Home, "project", event.Path), Content: checkpoint.Text(event.Content)}
+	edit := checkpoint.Edit{By: actors[event.By], Path: path.Join(recording.Home, "project", event.Path), Content: checkpoint.Text(event.Content), Sed: event.Do == "sed"}
 	// The bytes come from the effects, since the tools keep a file's encoding.
 	var result *recording.Node
 	for _, node := range event.Effects {
@@ -247,6 +247,11 @@ func (p *player) menu(event recording.Event, id string) {
 	for _, line := range event.List[2:max(len(event.List)-2, 2)] {
 		if strings.HasPrefix(line, "/resume ") {
 			line = "(previous session)"
+		} else if command, ok := strings.CutPrefix(line, "!"); ok {
+			line = "! " + strings.TrimSpace(command) // old versions have no space
+		}
+		if strings.HasSuffix(line, "[#p1") {
+			line += "]" // old versions may cut the first row short
 		}
 		shown = append(shown, lineCounts.ReplaceAllString(line, ""))
 	}

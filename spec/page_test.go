@@ -1,13 +1,17 @@
 package spec_test
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/restore"
 	"github.com/prewind/prewind/spec"
 )
@@ -24,15 +28,31 @@ var beliefs = []struct {
 	{"A subagent's edits are Claude's edits.", "They are not tracked.", restore.IgnoresUntracked},
 	{"Resuming loses nothing.", "It drops the checkpoints from before a compaction.", restore.CurrentBranch},
 	{"Restoring the conversation changes only messages.", "It can switch permission prompts off again.", "conversation.restores-permission-mode"},
+	{"A hard-linked file that Claude edits, as pnpm installs them, is skipped.", "The edit breaks the link, so the file is restored. Only one that is still a link is skipped.", "edit.replaces-file"},
+	{"A file in a symlinked folder is skipped.", "It is restored, unless the link has come to lead somewhere else.", "edit.follows-linked-folder"},
+	{"Clean-up runs at start-up.", "Only in old versions. It now waits until a process has run for about ten minutes.", "retention.sweeps-backups"},
+	{"A checkpoint that the menu lists can be restored.", "A session can outlive its backups. It then lists its checkpoints as before, and restoring fails.", "retention.sweeps-backups"},
+	{"With checkpoints off, the menu still has its four other actions.", "It has none: picking a prompt restores the conversation at once.", restore.SwitchedOff},
 }
+
+const introduction = "# The rules of `/rewind`\n\n<!-- Generated from package spec by `go test ./spec -update`. -->\n\n" +
+	"Each rule has a stable id, which is also its anchor here and what `prewind rules ID` takes. The tests run every\n" +
+	"[scenario](scenarios.md) below. [Verification](verification.md) says how the rules were checked against Claude Code.\n\n" +
+	"**Documented** is the part of a rule that Anthropic's pages state, in other words. **Observed** is what the real program\n" +
+	"did, by version. A range of versions gives the oldest and the newest that were observed, and not all between them were.\n"
 
 func rulesPage(t *testing.T) string {
 	var page strings.Builder
 	link := func(id restore.Rule) string { return fmt.Sprintf("[`%s`](#%s)", id, id) }
-	page.WriteString("# The rules of `/rewind`\n\n<!-- Generated from package spec by `go test ./spec -update`. -->\n\n" +
-		"Each rule has a stable id, which is also its anchor here and what `prewind rules ID` takes. The tests run every\n" +
-		"[scenario](scenarios.md) below. [Verification](verification.md) says how the rules were checked against Claude Code.\n\n" +
-		"## Common beliefs that are wrong\n\n| Belief | What happens | Rule |\n|---|---|---|\n")
+	page.WriteString(introduction + "\n## Index\n\n| Rule | Documented | Observed on |\n|---|---|---|\n")
+	for _, rule := range spec.Rules() {
+		documented := "no"
+		if rule.Documented {
+			documented = fmt.Sprintf("[yes](%s)", rule.Citations[0].URL)
+		}
+		fmt.Fprintf(&page, "| %s | %s | %s |\n", link(rule.ID), documented, rule.Versions)
+	}
+	page.WriteString("\n## Common beliefs that are wrong\n\n| Belief | What happens | Rule |\n|---|---|---|\n")
 	for _, b := range beliefs {
 		_, ok := spec.Lookup(b.rule)
 		require.True(t, ok, b.rule)
@@ -40,26 +60,43 @@ func rulesPage(t *testing.T) string {
 	}
 	page.WriteString("\n## Rules\n")
 	for _, rule := range spec.Rules() {
-		evidence := "documented by Anthropic, with no recording"
-		if len(rule.Recordings) > 0 {
-			links := slices.Clone(rule.Recordings)
-			for i, name := range links {
-				if links[i] = fmt.Sprintf("[%s](%s)", name, recordingPath(name)); strings.HasPrefix(name, "Test") {
-					links[i] = fmt.Sprintf("[%s](../internal/live/terminal_test.go)", name)
-				}
-			}
-			evidence = strings.Join(links, ", ")
-		}
-		fmt.Fprintf(&page, "\n<a id=%q></a>\n\n### `%s`\n\n%s\n\nVersions: %s. Evidence: %s.\n\n```scenario\n%s```\n",
-			rule.ID, rule.ID, rule.Sentence, rule.Versions, evidence, rule.Scenario())
-		played := requireHolds(t, string(rule.ID), rule.Scenario())
-		if plan := played[len(played)-1].After.Plan; plan != nil {
-			fmt.Fprintf(&page, "\nOutcome at prompt %d: `%s`", plan.Prompt.Number, plan.Status)
-			for _, file := range plan.Files {
-				fmt.Fprintf(&page, "; %s `%s`", file.Effect, spec.Relative(file.Path))
-			}
-			page.WriteString(".\n")
-		}
+		writeRule(t, &page, rule)
 	}
 	return page.String()
+}
+
+func writeRule(t *testing.T, page *strings.Builder, rule spec.Rule) {
+	fmt.Fprintf(page, "\n<a id=%q></a>\n\n### `%s`\n\n%s\n\n", rule.ID, rule.ID, rule.Sentence)
+	var citations []string
+	for _, citation := range rule.Citations {
+		citations = append(citations, fmt.Sprintf("%s ([source](%s))", citation.Says, citation.URL))
+	}
+	fmt.Fprintf(page, "- **Documented:** %s\n", cmp.Or(strings.Join(citations, " "), "no."))
+	fmt.Fprintf(page, "- **Observed:** %s.\n", cmp.Or(byVersion(t, rule.Recordings), "no"))
+	if len(rule.Exceptions) > 0 {
+		fmt.Fprintf(page, "- **Not so on:** %s.\n", byVersion(t, rule.Exceptions))
+	}
+	fmt.Fprintf(page, "\n```scenario\n%s```\n", rule.Scenario())
+	played := requireHolds(t, string(rule.ID), rule.Scenario())
+	if plan := played[len(played)-1].After.Plan; plan != nil {
+		fmt.Fprintf(page, "\nOutcome at prompt %d: `%s`", plan.Prompt.Number, plan.Status)
+		for _, file := range plan.Files {
+			fmt.Fprintf(page, "; %s `%s`", file.Effect, spec.Relative(file.Path))
+		}
+		page.WriteString(".\n")
+	}
+}
+
+// byVersion lists links to some evidence, oldest version first.
+func byVersion(t *testing.T, names []string) string {
+	links := map[string][]string{}
+	for _, name := range names {
+		found := findEvidence(t, name)
+		links[found.version] = append(links[found.version], fmt.Sprintf("[%s](%s)", path.Base(name), found.file))
+	}
+	var groups []string
+	for _, version := range slices.SortedFunc(maps.Keys(links), checkpoint.CompareVersions) {
+		groups = append(groups, version+" in "+strings.Join(links[version], ", "))
+	}
+	return strings.Join(groups, "; ")
 }

@@ -50,28 +50,6 @@ func requireHolds(t *testing.T, name, text string) []spec.Played {
 	return played
 }
 
-func TestEveryRuleHasAScenarioAndItsEvidence(t *testing.T) {
-	files, _ := filepath.Glob("rules/*")
-	assert.Len(t, spec.Rules(), len(files), "rules and scenario files")
-	for _, rule := range spec.Rules() {
-		requireHolds(t, string(rule.ID), rule.Scenario())
-		for _, name := range rule.Recordings {
-			if strings.HasPrefix(name, "Test") {
-				assert.Contains(t, scratch.Read(t, "../internal/live/terminal_test.go"), "func "+name+"(")
-			} else {
-				assert.FileExists(t, recordingPath(name))
-			}
-		}
-	}
-}
-
-func recordingPath(name string) string {
-	if !strings.Contains(name, "/") {
-		name = "2.1.358/" + name
-	}
-	return "../testdata/recordings/" + name + ".json.gz"
-}
-
 func TestEveryCitedRuleIsInTheCatalogue(t *testing.T) {
 	cited := regexp.MustCompile(`Rule = "(.*)"`).FindAllStringSubmatch(scratch.Read(t, "../restore/rule.go"), -1)
 	require.NotEmpty(t, cited)

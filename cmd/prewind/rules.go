@@ -11,15 +11,6 @@ import (
 	"github.com/prewind/prewind/spec"
 )
 
-type ruleJSON struct {
-	ID         restore.Rule `json:"id"`
-	Sentence   string       `json:"sentence"`
-	Versions   string       `json:"versions"`
-	Recordings []string     `json:"recordings"`
-	Documented bool         `json:"documented"`
-	Scenario   string       `json:"scenario"`
-}
-
 func (a *app) rules() *cobra.Command {
 	return a.withJSON(&cobra.Command{
 		Use:     "rules [ID]",
@@ -42,18 +33,17 @@ func (a *app) rules() *cobra.Command {
 				rules = []spec.Rule{rule}
 			}
 			if a.json {
-				var document struct {
-					Rules []ruleJSON `json:"rules"`
-				}
-				for _, r := range rules {
-					document.Rules = append(document.Rules, ruleJSON{r.ID, r.Sentence, r.Versions, r.Recordings, len(r.Recordings) == 0, r.Scenario()})
-				}
-				return printJSON(document)
+				return printJSON(struct {
+					Rules []spec.Rule `json:"rules"`
+				}{rules})
 			}
 			for _, rule := range rules {
 				a.out.Line(term.Bold, "%s", rule.ID)
 				a.out.Line(term.Plain, "  %s", rule.Sentence)
 				a.out.Line(term.Faint, "  Versions: %s. Evidence: %s.", rule.Versions, rule.Evidence())
+				for _, citation := range rule.Citations {
+					a.out.Line(term.Faint, "  Anthropic: %s %s", citation.Says, citation.URL)
+				}
 				a.out.Blank()
 			}
 			if len(arguments) > 0 {

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -29,14 +30,22 @@ func Describe(node checkpoint.Node) string {
 // state's paths start with home, and it need only have the tracked ones.
 func (o Outcome) Check(t testing.TB, state checkpoint.State, plan restore.Plan, tree Tree, home string) {
 	t.Helper()
-	o.Reply.Check(t, plan)
-	var previewed []string
-	for _, file := range plan.Files {
-		if file.Previewed {
-			previewed = append(previewed, Home+strings.TrimPrefix(file.Path, home))
-		}
+	if o.Reply != nil {
+		o.Reply.Check(t, plan)
+	} else {
+		actions, err := restore.Actions(state, plan.Prompt.ID)
+		assert.NoError(t, err)
+		assert.Equal(t, fmt.Sprint(o.Actions), fmt.Sprint(actions), "the menu's actions")
 	}
-	assert.ElementsMatch(t, o.Preview.Files, previewed, "the preview")
+	if o.Preview != nil {
+		var previewed []string
+		for _, file := range plan.Files {
+			if file.Previewed {
+				previewed = append(previewed, Home+strings.TrimPrefix(file.Path, home))
+			}
+		}
+		assert.ElementsMatch(t, o.Preview.Files, previewed, "the preview")
+	}
 
 	before, after, want := state.Disk(), plan.Apply().Disk(), tree.With(o.Changes)
 	names := map[string]bool{}
@@ -68,7 +77,9 @@ func (r Reply) Check(t testing.TB, plan restore.Plan) {
 	t.Helper()
 	if plan.Rule != restore.EveryPrompt { // else the plan does not know why there is no checkpoint
 		// Some versions put words of their own before an error.
-		assert.True(t, strings.HasSuffix(r.Error, plan.Reply().Error), "the error is %q, and not %q", r.Error, plan.Reply().Error)
+		// Some end with the prompt's id, which a replay does not share.
+		words := strings.TrimSuffix(plan.Reply().Error, plan.Prompt.ID)
+		assert.Regexp(t, regexp.QuoteMeta(words)+`([0-9a-f-]{36})?$`, r.Error)
 	}
 	assert.Equal(t, r.Skipped, plan.Reply().SkippedLinks, "skipped")
 	if r.Error == "" {

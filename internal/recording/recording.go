@@ -95,11 +95,14 @@ type Restore struct {
 	AfterResume *Outcome `json:"after_resume"`
 }
 
-// Outcome is Claude Code's preview and reply, and the real changes.
+// Outcome is Claude Code's preview and reply, and the real changes. An old SDK has
+// no preview. Where it cannot restore at all, the menu was used, and Actions are
+// what that offered.
 type Outcome struct {
-	Preview Reply `json:"preview"`
-	Reply   Reply `json:"reply"`
-	Changes Tree  `json:"changes"`
+	Preview *Reply   `json:"preview"`
+	Reply   *Reply   `json:"reply"`
+	Actions []string `json:"actions"`
+	Changes Tree     `json:"changes"`
 }
 
 // Reply is the SDK's answer to a rewind.
