@@ -41,7 +41,7 @@ var documents = map[string]struct {
 	"status":     {statusJSON{}, "status --claude-version " + checkpoint.Verified},
 	"floor list": {statesJSON{}, "floor list"},
 	"rules": {struct {
-		Rules []ruleJSON `json:"rules"`
+		Rules []spec.Rule `json:"rules"`
 	}{}, "rules"},
 	"simulate": {spec.Report{}, "simulate ~/wrong.scenario"},
 }

@@ -20,8 +20,8 @@ func playPastSession(t *testing.T, home, name string) pastSession {
 	id, file := newUUID(), filepath.Join(home, "project", name)
 	scratch.Write(t, file, "start\n")
 	term := startTerminal(t, home, "--session-id", id, "--permission-mode", "acceptEdits")
-	term.moves <- func() *toolCall { return &toolCall{"Read", toolInput{Path: file}} }
-	term.moves <- func() *toolCall { return &toolCall{"Write", toolInput{Path: file, Content: new("edited\n")}} }
+	term.moves <- func() *toolCall { return newCall("Read", toolInput{Path: file}) }
+	term.moves <- func() *toolCall { return newCall("Write", toolInput{Path: file, Content: new("edited\n")}) }
 	term.press("edit it", "Enter")
 	term.expect("Done.")
 	term.press("/exit", "Enter")
