@@ -102,8 +102,14 @@ func (s Store) Guard(ctx context.Context, label Label, command Command, mode Mod
 	decision.State, decision.Unsaved = &saved.State, append(decision.Unsaved, saved.Unsaved...)
 	decision.Unsaved = append(decision.Unsaved, saved.pastBudget(stakes)...)
 	decision.Doomed = append(decision.Doomed, saved.doomed(stakes)...)
+	if len(decision.Doomed) == 0 && s.grown() >= swollen {
+		_, _ = s.PruneIfDue(ctx) // the one at the turn's end reports any trouble
+	}
 	return decision
 }
+
+// swollen is how much may be added to the store within one turn before it is pruned.
+const swollen = 1 << 30
 
 // doomed lists, one by one, the refs, folders and files that were not saved and that a command destroys.
 func (saved outcome) doomed(stakes guard.Stakes) (doomed []history.Problem) {

@@ -10,6 +10,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/objects"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/workplace"
@@ -104,7 +105,7 @@ func (s Store) Latest(ctx context.Context, folder string, options Options) (Stat
 	known := len(options.Paths) == 0
 	for _, state := range states {
 		m, err := o.load(state)
-		if errors.Is(err, ErrDamaged) {
+		if errors.Is(err, objects.ErrDamaged) {
 			damaged = append(damaged, state.ID)
 			continue
 		} else if err != nil {

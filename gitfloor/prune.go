@@ -161,8 +161,8 @@ func (o opened) noteGrowth(bytes int64) {
 	}
 }
 
-// Grown is about how many bytes have been added since the last prune.
-func (s Store) Grown() int64 { return int64(len(s.open().db.Note(grownNote))) << 20 }
+// grown is about how many bytes have been added since the last prune.
+func (s Store) grown() int64 { return int64(len(s.open().db.Note(grownNote))) << 20 }
 
 // PruneIfDue prunes, unless that was done within the last hour and little has been added since.
 // To stay quick, it leaves some of the search for damage to the next time.
@@ -172,7 +172,7 @@ func (s Store) PruneIfDue(ctx context.Context) (Pruned, error) {
 	info, err := os.Stat(db.Path("notes", prunedNote))
 	// A time in the future comes from a clock that was wrong.
 	recent := err == nil && time.Since(info.ModTime()) < every && time.Until(info.ModTime()) < time.Minute
-	if recent && s.Grown() < growth && string(db.Note(prunedNote)) == prunedMark {
+	if recent && s.grown() < growth && string(db.Note(prunedNote)) == prunedMark {
 		return Pruned{}, nil
 	}
 	return s.open().prune(ctx, verified)

@@ -81,19 +81,15 @@ func (s Store) Size() int64 { return s.open().db.Bytes() }
 
 var errNoDir = errors.New("the store has no Dir")
 
-// ErrDamaged is the error for something saved that is missing, cut short or altered.
-var ErrDamaged = objects.ErrDamaged
-
 // ErrFull is the error for a store whose disk has no room left.
 var ErrFull = errors.New("the store's disk is full")
 
-// explain adds what to do to an error that comes from a full disk.
+// explain says so if an error comes from a full disk.
 func (o opened) explain(err error) error {
 	if !host.IsFull(err) {
 		return err
 	}
-	const advice = "free some room there, or run `prewind floor prune` or `prewind floor forget LARGE-FILE`"
-	return fmt.Errorf("%w (%s): %s", ErrFull, pathname.Display(o.dir), advice)
+	return fmt.Errorf("%w (%s)", ErrFull, pathname.Display(o.dir))
 }
 
 // opened is a store that is ready for use.

@@ -78,6 +78,8 @@ func advice(err error) string {
 		return ". Give more of it."
 	case errors.Is(err, recovery.ErrNoVersion):
 		return ": `prewind log` lists them"
+	case errors.Is(err, gitfloor.ErrFull):
+		return ": free some room there, or run `prewind floor prune` or `prewind floor forget LARGE-FILE`"
 	case errors.Is(err, gitfloor.ErrNoState):
 		return ": `prewind floor list` shows them"
 	}

@@ -116,9 +116,6 @@ func (p payload) label(occasion gitfloor.Occasion, project string) gitfloor.Labe
 
 var editTools = []string{"Write", "Edit", "MultiEdit", "NotebookEdit"}
 
-// swollen is how much may be added to the store within one turn before it is pruned.
-const swollen = 1 << 30
-
 // guard handles a tool that may run a command, or change files in ways of its own.
 func (h Hook) guard(ctx context.Context, p payload) Answer {
 	command := gitfloor.Command{Text: p.Tool, Folder: pathname.From("", p.Cwd), Foreign: true}
@@ -150,8 +147,6 @@ func (h Hook) guard(ctx context.Context, p payload) Answer {
 		return decide("ask", "This command would destroy what prewind cannot save: "+describe(decision.Doomed, command.Folder))
 	case decision.State == nil && len(decision.Unsaved) > 0:
 		return Failure(errors.New(decision.Unsaved[0].Reason))
-	case decision.State != nil && h.Store.Grown() >= swollen:
-		_, _ = h.Store.PruneIfDue(ctx) // the one at the turn's end reports any trouble
 	}
 	return Answer{Message: h.warning(p, decision.Unsaved, command.Folder)}
 }
