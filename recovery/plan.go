@@ -124,6 +124,9 @@ func (d *draft) outside(path string) string {
 	if d.IsPrivate(path) {
 		return "it is one of git's, Claude Code's or prewind's OWN files"
 	}
+	if main, _, left := strings.Cut(d.Project(), "/.claude/worktrees/"); left && pathname.Within(main, path) {
+		return "it is outside the worktree that the session has moved to"
+	}
 	return "it is OUTSIDE the project"
 }
 

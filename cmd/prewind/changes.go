@@ -59,9 +59,6 @@ func (a *app) printChanges(plan gitfloor.Plan, folder string) {
 	}
 	a.out.Line(term.Bold, "%s", planSentence(plan, len(written), len(deleted), len(inGit)))
 	a.printProblems(term.Bad, "This does NOT put back:", plan.Problems, folder)
-	if len(plan.Problems) > 0 {
-		a.out.Line(term.Faint, "  `prewind log FILE` lists what is known of one, and `prewind recover VERSION` puts a version back.")
-	}
 	a.printProblems(term.Warn, "Take care:", plan.Warnings, folder)
 	a.files(term.Warn, "Deletes "+term.Count(len(deleted), "file")+" that came later:", deleted)
 	a.files(term.Good, "Puts back "+term.Count(len(written), "file")+":", written)
@@ -126,7 +123,7 @@ func changeWords(c history.Change, folder string) string {
 	case c.To.Kind == checkpoint.Folder && c.From.Kind != c.To.Kind:
 		return "replaced by a folder"
 	case !c.From.SameContent(c.To):
-		words = append(words, "overwritten")
+		words = append(words, "replaced")
 	}
 	if c.Spelt != "" {
 		words = append(words, "renamed from "+pathname.Relative(folder, c.Spelt))

@@ -115,6 +115,9 @@ func (a *app) runInstall(ctx context.Context, scope install.Scope, mode gitfloor
 }
 
 func (a *app) printInstalled(target install.Target, outcome install.Outcome, runs bool) {
+	if runs {
+		a.out.Line(term.Bold, "prewind will save your uncommitted work before Claude Code can lose it.")
+	}
 	switch {
 	case !runs:
 		a.out.Line(term.Bad, "The hooks are in %s, but Claude Code will NOT run them here.", target.Settings)

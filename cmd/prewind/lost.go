@@ -117,6 +117,9 @@ func (v lossView) print(a *app) {
 		v.printAnswer(a)
 	case len(v.Removals)+len(v.Orphans) > 0:
 		a.out.Line(term.Bold, "No lost file was found by name.")
+	case v.sessions == 0:
+		a.out.Line(term.Warn, "No Claude Code session was found for this folder, so there was little to look in.")
+		a.out.Line(term.Bold, "Go to the folder where Claude Code ran, or search all of them: prewind log --all NAME")
 	case len(v.Warnings) > 0:
 		a.out.Line(term.Bold, "No lost work was found, but not all of the evidence could be read.")
 	default:
@@ -188,7 +191,7 @@ func (v lossView) printAnswer(a *app) {
 	case v.Ready > 0:
 		a.out.Line(term.Warn, "%s, and prewind can put %d of them straight back.", lost, v.Ready)
 	case len(kept) > 0:
-		a.out.Line(term.Warn, "%s, and prewind has copies of %d.", lost, len(kept))
+		a.out.Line(term.Warn, "%s. prewind has copies of %d, but will not put them in place unasked.", lost, len(kept))
 		a.out.Line(term.Bold, "To copy them out, replacing nothing: %s --to FOLDER", command)
 	default:
 		a.out.Line(term.Bad, "%s, and no copy was found.", lost)
@@ -207,8 +210,7 @@ func (v lossView) printAdvice(a *app) {
 		a.out.Line(term.Faint, "To find a line that you remember: prewind log -S 'THE LINE'")
 	}
 	if v.sessions == 0 {
-		a.out.Line(term.Warn, "No Claude Code session in %s is for this project.", v.claude)
-		a.out.Line(term.Warn, "Run this where Claude Code ran, or try `prewind log --all NAME`.")
+		a.out.Line(term.Faint, "No Claude Code session in %s is for this project.", v.claude)
 	}
 }
 
@@ -219,6 +221,8 @@ func (v lossView) heading(loss history.Loss) string {
 	switch loss.How {
 	case history.Dropped:
 		text = "left in a commit or a stash that no branch leads to"
+	case history.Reset:
+		text = "reset to git's version " + by.String()
 	case history.Rewound:
 		text = "taken back " + by.String()
 	}
@@ -226,7 +230,7 @@ func (v lossView) heading(loss history.Loss) string {
 		text += fmt.Sprintf(" of session %.8s", by.Session)
 	}
 	if by.By == history.Outside && by.Guessed { // that is only when it was first seen to be gone
-		return "by " + when(loss.At) + "  " + text
+		return "before " + when(loss.At) + "  " + text
 	}
 	return when(loss.At) + "  " + text
 }

@@ -62,7 +62,8 @@ func run() int {
 		warn("interrupted")
 		return exitInterrupted
 	default:
-		warn(strings.Join(strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' }), " ") + advice(err))
+		text := strings.Replace(err.Error(), "\n\nDid you mean this?", ". Did you mean:", 1)
+		warn(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\t' }), " ") + advice(err))
 	}
 	return exitError
 }

@@ -125,4 +125,8 @@ func (a *app) printAuthors(plan recovery.Plan, session, folder string) {
 		rows = append(rows, row)
 	}
 	a.section(term.Plain, "It undoes changes that were made:", rows)
+	if len(plan.Problems) > 0 {
+		a.out.Blank()
+		a.out.Line(term.Plain, "For a file that it does not put back, pick a version yourself: prewind log FILE")
+	}
 }

@@ -231,26 +231,26 @@ func (a *app) printStatus(s *status) {
 	default:
 		a.out.Line(term.Good, "prewind is saving your work in %s.", s.Project)
 	}
+	a.printFixes(s.Problems)
 	store := s.Store
 	a.out.Blank()
 	a.out.Table(term.Plain, [][]string{
 		{"Claude Code", s.releasesText()},
-		{"Hooks", s.hooksText()},
+		{"Hooks, which save", s.hooksText()},
 		{"Hooks last ran", s.HooksRan.text()},
-		{"Mod", s.modText()},
+		{"Mod, for /rewind", s.modText()},
 		{"Mod last ran", s.ModRan.text()},
 		{"Last save", s.lastSaveText()},
-		{"Store", fmt.Sprintf("%s of %s, %s, in %s", mebibytes(store.Bytes), mebibytes(store.Limit), term.Count(store.States, "state"), store.Path)},
+		{"Saved copies", fmt.Sprintf("%s of %s, %s, in %s", mebibytes(store.Bytes), mebibytes(store.Limit), term.Count(store.States, "state"), store.Path)},
 		{"Claude Code's backups", s.backupsText()},
 	})
 	var largest [][]string
 	for _, file := range store.Largest {
 		largest = append(largest, []string{s.relative(file.Path), mebibytes(file.Bytes), term.Count(file.Versions, "version")})
 	}
-	a.section(term.Plain, "The largest files in the store:", largest)
+	a.section(term.Plain, "The largest saved files:", largest)
 	a.section(term.Plain, "Excluded:", s.omissionRows(s.Excluded))
 	a.section(term.Bad, "NOT saved:", s.omissionRows(s.Unsaved))
-	a.printFixes(s.Problems)
 }
 
 func (s *status) relative(shown string) string {

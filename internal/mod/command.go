@@ -69,7 +69,7 @@ func (c call) lossLines(losses []history.Loss) (lines []string) {
 		loss.By.Command = term.Brief(loss.By.Command, 40)
 		line := fmt.Sprintf("Lost: %s, %s %s. ", c.names([]string{loss.Path}), loss.How, loss.By)
 		if loss.Gone {
-			lines = append(lines, line+"No source has all of it.")
+			lines = append(lines, line+"No whole copy was found.")
 		} else {
 			lines = append(lines, line+loss.Command())
 		}
