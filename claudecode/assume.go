@@ -22,6 +22,7 @@ func (s *Session) ownPast(ctx context.Context) (*Past, *testimony) {
 	t := testifyFrom(ctx, s.shelf, s.ownFile(), s.file, s.tree, 0)
 	evidence := history.Evidence{Project: s.Folder, Now: time.Now()}
 	warnings := gatherer{project: s.Folder}.join(&evidence, []*testimony{t})
+	t.acts = evidence.Acts
 	if !s.shelf.hasBackups(s.ID) { // a backup that cannot be read would only cast doubt on what the edits show
 		evidence.Sightings = slices.DeleteFunc(evidence.Sightings, func(s history.Sighting) bool { return s.File.HasContent() })
 	}
@@ -37,7 +38,7 @@ func (l *loader) assume(ctx context.Context, tracked *converter) {
 	latest := l.assumeBackups(past, t, tracked.backups, shelved)
 
 	edited := map[string]time.Time{}
-	for _, act := range past.Acts {
+	for _, act := range t.acts {
 		if act.ByEditTool() && !act.Failed && act.End.After(edited[act.Path]) {
 			edited[act.Path] = act.End
 		}

@@ -3,7 +3,6 @@ package claudecode
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sort"
 	"time"
@@ -45,7 +44,7 @@ func (h Home) testify(ctx context.Context, session sessionFile, progress func(fl
 	defer file.Close()
 	t := testifyFrom(ctx, h.holding(session.Path), session, file, newTree(file.Lines), 0)
 	if damaged := slices.IndexFunc(file.Lines, func(l transcript.Line) bool { return l.Kind == transcript.Lost }); damaged >= 0 {
-		t.warnings = append(t.warnings, fmt.Sprintf("%s:%d: skipped a damaged record", file.Path, file.Lines[damaged].Number))
+		t.warnings = append(t.warnings, skipped(file.Path, file.Lines[damaged].Number, file.Lines[damaged].Oversized))
 	}
 	return t
 }
@@ -163,7 +162,7 @@ func (t *testimony) actOf(use *transcript.Use, last time.Time) history.Act {
 	}
 	// With no result, an edit may or may not have been made.
 	if !use.Damaged && !use.End.IsZero() {
-		act.Record = record{use}
+		act.Record = recordOf(use)
 	}
 	if diff := use.Diff; diff != nil {
 		from := func(names []string) (paths []string) {
@@ -190,26 +189,42 @@ func (t *testimony) endOf(use *transcript.Use, last time.Time) time.Time {
 	return time.Now()
 }
 
-// record is a call's texts, as the history reads them.
-type record struct{ use *transcript.Use }
+func recordOf(use *transcript.Use) history.Record {
+	if use.Path == "" {
+		return commandRecord{fileRecord{use.Texts()}, use.Cwd}
+	}
+	return fileRecord{use.Texts()}
+}
 
-func (r record) Input() (history.Input, error) {
-	input, err := r.use.Input()
+// fileRecord is the texts of a call that names a file, as the history reads them.
+type fileRecord struct{ texts transcript.Texts }
+
+func (r fileRecord) Input() (history.Input, error) {
+	input, err := r.texts.Input()
 	return history.Input{Content: input.Content, Edits: input.Edits}, err
 }
 
-func (r record) Result() (history.Result, error) {
-	got, err := r.use.Result()
+func (r fileRecord) Result() (history.Result, error) {
+	got, err := r.texts.Result()
 	result := history.Result{Before: got.Original, Patch: got.Patch, Altered: got.Modified, Text: got.Text, FirstLine: got.FirstLine, Whole: got.Whole}
 	result.Input = history.Input{Content: cmp.Or(got.Updated, got.Content), Edits: got.Edits}
-	if r.use.Path == "" {
-		result.Text, result.Whole = got.Output, !got.Cut && err == nil
-	}
+	return result, err
+}
+
+// commandRecord is the texts of any other call, which ran in some folder.
+type commandRecord struct {
+	fileRecord
+	cwd string
+}
+
+func (r commandRecord) Result() (history.Result, error) {
+	got, err := r.texts.Result()
+	result := history.Result{Text: got.Output, Whole: !got.Cut && err == nil}
 	for name, hunks := range got.Hunks {
 		if result.Hunks == nil {
 			result.Hunks = map[string][]history.Hunk{}
 		}
-		result.Hunks[pathname.From(pathname.From("", r.use.Cwd), name)] = hunks
+		result.Hunks[pathname.From(pathname.From("", r.cwd), name)] = hunks
 	}
 	return result, err
 }

@@ -96,7 +96,7 @@ func (h Home) leftBy(session sessionFile) map[string]leftFile {
 
 // written is how many of a text's bytes a call is seen to have put there.
 func written(use *transcript.Use, text []byte) int {
-	input, _ := use.Input() // a damaged call shows nothing
+	input, _ := use.Texts().Input() // a damaged call shows nothing
 	if input.Content != nil {
 		return lengthIf(*input.Content == string(text), len(text))
 	}

@@ -126,6 +126,7 @@ func (g gatherer) testimonies(ctx context.Context) []*testimony {
 			all[i] = &testimony{}
 		case g.opened != nil && i == len(all)-1:
 			all[i] = testifyFrom(ctx, g.opened.shelf, file, g.opened.file, g.opened.tree, 0)
+			g.opened.file.ForgetActivity()
 		default:
 			all[i] = g.testify(ctx, file, report)
 		}

@@ -159,10 +159,10 @@ func (l *loader) reportDamage() {
 	for _, c := range l.memory.decoded {
 		lost = append(lost, c.damaged...)
 	}
-	damaged := slices.Clone(lost)
+	damaged, oversized := slices.Clone(lost), map[int32]bool{}
 	for _, line := range l.file.Lines {
 		if line.Kind == transcript.Lost {
-			lost = append(lost, line.Number)
+			lost, oversized[line.Number] = append(lost, line.Number), line.Oversized
 		}
 		if line.Kind == transcript.Lost || line.Kind == transcript.Harmless {
 			damaged = append(damaged, line.Number)
@@ -171,7 +171,7 @@ func (l *loader) reportDamage() {
 	slices.Sort(damaged)
 	damaged = slices.Compact(damaged)
 	for _, number := range damaged[:min(len(damaged), maxWarnings)] {
-		l.Warnings = append(l.Warnings, fmt.Sprintf("%s:%d: skipped a damaged record", l.Path, number))
+		l.Warnings = append(l.Warnings, skipped(l.Path, number, oversized[number]))
 	}
 	if more := len(damaged) - maxWarnings; more > 0 {
 		l.Warnings = append(l.Warnings, fmt.Sprintf("%s: skipped damage on %d more lines", l.Path, more))
@@ -179,6 +179,14 @@ func (l *loader) reportDamage() {
 	if len(lost) > 0 {
 		l.doubt("The transcript is damaged at line %d, and a prompt or checkpoint that was lost there could change this answer.", slices.Max(lost))
 	}
+}
+
+// skipped is the warning about a line that could not be read.
+func skipped(path string, line int32, oversized bool) string {
+	if oversized {
+		return fmt.Sprintf("%s:%d: skipped a record that is too large: over %d MiB, or with too many values", path, line, transcript.MaxLine>>20)
+	}
+	return fmt.Sprintf("%s:%d: skipped a damaged record", path, line)
 }
 
 // doubtUnsavedCheckpoints looks for a gap in what a fork has copied. Its first process has the

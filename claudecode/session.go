@@ -27,7 +27,8 @@ type Options struct {
 	Version string
 	// Paths are more absolute ones to load into the State, for steps that will change them.
 	Paths []string
-	// History says that the session's History or Timeline will be asked for, which then reads the transcript no second time.
+	// History says that the session's History or Timeline will be asked for. The first call then reads the
+	// transcript no second time, but the first Refresh does.
 	History bool
 	// Progress, if set, is told from any goroutine what share of a long
 	// transcript has been read.
@@ -98,7 +99,17 @@ func Open(ctx context.Context, options Options) (_ *Session, err error) {
 		return nil, err
 	}
 	home := options.Home.holding(path)
-	return load(ctx, Session{Path: path, options: options, shelf: home, home: home, file: file, tree: newTree(file.Lines), memory: new(memory)})
+	session, err := load(ctx, Session{Path: path, options: options, shelf: home, home: home, file: file, tree: newTree(file.Lines), memory: new(memory)})
+	if err == nil && options.History {
+		session.makeRoom()
+	}
+	return session, err
+}
+
+// makeRoom frees what only Refresh needs, which then opens the session again.
+func (s *Session) makeRoom() {
+	s.file.KeepPrompts()
+	s.tree, s.memory, s.options.History = newTree(s.file.Lines), nil, false
 }
 
 // Refresh brings an opened session up to date, as if it had been opened again. It reads only the records that have been

@@ -215,13 +215,15 @@ func TestOtherTranscripts(t *testing.T) {
 		past, err := session.History(t.Context(), claudecode.Query{})
 		require.NoError(t, err)
 		rows := restore.Menu(session.State)
-		for _, act := range past.Acts {
-			if !act.ByEditTool() || act.Failed || act.By != history.Claude || rows[act.Prompt-1].Rule != "" {
-				continue
+		for _, name := range past.Paths() {
+			for _, cause := range past.Causes(name, time.Unix(0, 0), time.Time{}) {
+				if !cause.ByEditTool() || cause.By != history.Claude || rows[cause.Prompt-1].Rule != "" {
+					continue
+				}
+				plan := planAt(t, session, fmt.Sprint(cause.Prompt))
+				assert.Zero(t, plan.Count(restore.Fail), path)
+				assert.Contains(t, rows[cause.Prompt-1].Changed, name, "%s, prompt %d", path, cause.Prompt)
 			}
-			plan := planAt(t, session, fmt.Sprint(act.Prompt))
-			assert.Zero(t, plan.Count(restore.Fail), path)
-			assert.Contains(t, rows[act.Prompt-1].Changed, act.Path, "%s, prompt %d", path, act.Prompt)
 		}
 	}
 }

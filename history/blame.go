@@ -77,7 +77,7 @@ func (t *track) cause(link int) Cause {
 
 func (t *track) causeOfStep(link int, s *step) Cause {
 	if !s.timed {
-		return s.cause
+		return *s.cause
 	}
 	c := t.commandOf[s.act]
 	if c.effects.ReadOnly() {
@@ -85,7 +85,7 @@ func (t *track) causeOfStep(link int, s *step) Cause {
 	} else if cause := t.blame(c, link, c.running()); cause.Contested {
 		return cause
 	}
-	return s.cause
+	return *s.cause
 }
 
 // causeAt is what most likely made a change whose date is known.

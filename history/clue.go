@@ -140,7 +140,7 @@ func (c *clue) read() (s shown) {
 		text, _ := c.glimpse.Text() // without it, it shows nothing
 		return shown{parts: numberedParts(text)}
 	}
-	switch result := c.act.result(); {
+	switch result := resultOf(c.record); {
 	case c.kind == beforeClue && result.Before != nil:
 		return shown{parts: []part{{1, *result.Before}}, whole: true}
 	case c.kind == beforeClue:

@@ -36,7 +36,13 @@ func (c *command) ran(change *shell.Change) bool {
 	return c.succeeded() && !change.Guess
 }
 
-// analyze reads each distinct command line once.
+// idle reports whether the command neither changed nor showed anything, as most do.
+func (c *command) idle() bool {
+	e := c.effects
+	return e.ReadOnly() && len(e.Changes)+len(e.External) == 0 && e.Printed == nil && c.Diff == nil
+}
+
+// analyze reads each distinct command line once. It leaves out the commands that are idle.
 func (r *replay) analyze(acts []*Act) map[*Act]*command {
 	type line struct{ tool, text, folder string }
 	commands, effects := map[*Act]*command{}, map[line]*shell.Effects{}
@@ -50,8 +56,7 @@ func (r *replay) analyze(acts []*Act) map[*Act]*command {
 		if effects[key] == nil {
 			effects[key], lines = new(shell.Effects), append(lines, key)
 		}
-		commands[act] = &command{Act: act, effects: effects[key], repo: r.repoOf(r.locate(act.Folder))}
-		all = append(all, commands[act])
+		all = append(all, &command{Act: act, effects: effects[key], repo: r.repoOf(r.locate(act.Folder))})
 	}
 	top := func(folder string) string {
 		if repo := r.repoOf(r.Disk.Locate(folder)); repo != nil {
@@ -66,7 +71,8 @@ func (r *replay) analyze(acts []*Act) map[*Act]*command {
 			*effects[l] = shell.Effects{Opaque: []string{l.tool}}
 		}
 	})
-	for _, c := range all {
+	for _, c := range slices.DeleteFunc(all, (*command).idle) {
+		commands[c.Act] = c
 		if !c.effects.ReadOnly() || c.Diff != nil {
 			r.commands = append(r.commands, c)
 		}
@@ -83,10 +89,10 @@ func (r *replay) analyze(acts []*Act) map[*Act]*command {
 // run replays a command.
 func (r *replay) run(c *command) {
 	for _, text := range c.effects.External {
-		r.notes = append(r.notes, Note{Cause: c.Cause, Text: text + ", which no restore of files undoes"})
+		r.notes = append(r.notes, note{cause: &c.Cause, text: text + ", which no restore of files undoes"})
 	}
 	if c.opaque() {
-		r.notes = append(r.notes, Note{Cause: c.Cause})
+		r.notes = append(r.notes, note{cause: &c.Cause})
 	}
 	for i := range c.effects.Changes {
 		r.print(c, i)
@@ -106,7 +112,7 @@ func (r *replay) print(c *command, after int) {
 	switch p := c.effects.Printed; {
 	case p == nil || p.After != after || !c.Until.IsZero() || c.Record == nil || c.Failed:
 	case p.Kind == shell.File:
-		r.addClue(r.resolve(p.Path, true), clue{kind: printedClue, act: c.Act, entire: p.Lines == 0})
+		r.addClue(r.resolve(p.Path, true), clue{kind: printedClue, record: c.Record, entire: p.Lines == 0})
 	case c.repo != nil && c.repo.Failure == nil:
 		c.printed = sync.OnceValue(func() *printed { return r.readPrinted(c) })
 		r.addSweep(c.repo.Dir, c, nil)
@@ -123,7 +129,7 @@ func (r *replay) addSweep(folder string, c *command, change *shell.Change) sweep
 // stepOf is the step of a change, less what it does.
 func (c *command) stepOf(change *shell.Change) step {
 	sure := c.succeeded() && !change.Maybe && !change.Guess && !change.Careful
-	return step{cause: c.Cause, act: c.Act, sure: sure, doubtful: c.Failed || change.Guess}
+	return step{cause: &c.Cause, act: c.Act, sure: sure, doubtful: c.Failed || change.Guess}
 }
 
 func (r *replay) change(c *command, change *shell.Change) {
@@ -287,6 +293,6 @@ func (r *replay) noteRemoval(c *command, change *shell.Change, name string) {
 	// Claude Code's own list has all that went, but for what git ignores.
 	if listed := c.Diff != nil && change.Files == shell.Untracked; !change.Careful && !listed && !c.Failed {
 		text := "it also removed any files at " + pathname.Relative(r.Project, name) + " that git did not track, of which there is no record"
-		r.notes = append(r.notes, Note{Cause: c.Cause, Text: text, Removed: name})
+		r.notes = append(r.notes, note{&c.Cause, text, name})
 	}
 }

@@ -22,7 +22,7 @@ func inOrder(a, b event) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compar
 // step is something that an act may have done to a file.
 type step struct {
 	kind  stepKind
-	cause Cause
+	cause *Cause
 	act   *Act // nil for what git's reflog alone shows
 	// sure is set if it happened just so. Otherwise the file may have stayed as it was.
 	sure bool
@@ -81,18 +81,30 @@ const (
 // clue is something less than a sighting. Its text is read only if the sightings leave a doubt.
 type clue struct {
 	kind clueKind
-	act  *Act
-	// glimpse is set for one of those.
-	glimpse *Glimpse
-	file    File // that it differs from, or is suggested
-	source  Source
-	// transfer is set for a takenClue.
-	transfer *transfer
 	// entire is set for a printedClue if all of the file was printed.
 	entire bool
 	// presumed marks the suggestion that a file was absent since git did not have it.
 	presumed bool
+	// record has the text of a readClue, a beforeClue or a printedClue.
+	record Record
+	// act is set for a beforeClue and a stagedClue, glimpse for a glimpseClue, and transfer for a takenClue.
+	act      *Act
+	glimpse  *Glimpse
+	transfer *transfer
+	*subject
 }
+
+// subject is the file that a clue suggests, or says that the path differed from.
+type subject struct {
+	file   File
+	source Source
+}
+
+func suggestion(file File, source Source) *clue {
+	return &clue{kind: suggestionClue, subject: &subject{file, source}}
+}
+
+func differsFrom(file File) *clue { return &clue{kind: differsClue, subject: &subject{file: file}} }
 
 type clueKind uint8
 

@@ -69,15 +69,17 @@ type Turn struct {
 type Act struct {
 	Cause // whose Time is when it was asked for
 	End   time.Time
+	// Until is set for a command that goes on in the background, and may until then.
+	Until  time.Time
+	Folder string
+	// Path is the file of an edit tool or of Read.
+	Path string
+
 	// Failed is set if it failed, was refused, or has no recorded result.
 	Failed bool
-	// Until is set for a command that goes on in the background, and may until then. Finished says that it ended just then.
-	Until    time.Time
+	// Finished is set if it is known to have ended at Until.
 	Finished bool
-	Folder   string
-
-	// Path is the file of an edit tool or of Read. Created is set if the tool said that it was new.
-	Path    string
+	// Created is set if the tool said that the file was new.
 	Created bool
 	// Converts is set if the tool is of a release that may give what it writes other line ends.
 	Converts bool

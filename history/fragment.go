@@ -26,7 +26,7 @@ func (t *track) fragments(at int) (found []Version) {
 	}
 	if at > 0 && t.links[at-1].step != nil {
 		s := t.links[at-1].step
-		add(s.cause, "only the lines that were written then are recorded", s.wrote)
+		add(*s.cause, "only the lines that were written then are recorded", s.wrote)
 	}
 	for _, each := range c.clues {
 		if slices.Contains([]clueKind{readClue, beforeClue, glimpseClue}, each.kind) {

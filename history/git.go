@@ -241,20 +241,20 @@ func (r *replay) staged(repo *repository, s sweep, name string) []event {
 				file = c.File
 			}
 		}
-		return append(events, event{clue: &clue{kind: suggestionClue, file: file, source: InGit}})
+		return append(events, event{clue: suggestion(file, InGit)})
 	case repo.Heads[next].Verb() != "commit":
 		return events
 	case repo.moves[next].by == s.command && !s.opaque():
 		return append(events, event{sighting: &Sighting{File: repo.Committed(next, name), Source: InGit}})
 	}
-	return append(events, event{clue: &clue{kind: suggestionClue, file: repo.Committed(next, name), source: InGit}})
+	return append(events, event{clue: suggestion(repo.Committed(next, name), InGit)})
 }
 
 // stashed suggests what git has of a path from the moment of a stash.
 func (repo *repository) stashed(s sweep, name string) (events []event) {
 	for _, c := range repo.Copies[name] {
 		if c.Keeper != Branch && c.Commit != "" && sameSecond(s.Act, c.At) {
-			events = append(events, event{clue: &clue{kind: suggestionClue, file: c.File, source: InGit}})
+			events = append(events, event{clue: suggestion(c.File, InGit)})
 		}
 	}
 	return events
@@ -281,9 +281,9 @@ func (r *replay) gitEvents(repo *repository, name string) (events []event) {
 		case verb == "commit" && m.by != nil && !m.by.opaque() && len(repo.stages) > 0:
 			continue // the command that staged it says when it held that
 		case verb == "commit":
-			e.clue = &clue{kind: suggestionClue, file: file, source: InGit}
+			e.clue = suggestion(file, InGit)
 		default:
-			e.step = &step{kind: setStep, file: file, byGit: true, swept: true, makes: file.HasContent(), cause: r.causeOfMove(repo, i)}
+			e.step = &step{kind: setStep, file: file, byGit: true, swept: true, makes: file.HasContent(), cause: new(r.causeOfMove(repo, i))}
 			if m.by != nil {
 				e.step.act = m.by.Act
 			}
@@ -309,7 +309,7 @@ func (r *replay) first(name string, events []event) *clue {
 		return nil
 	}
 	if file := repo.Committed(0, name); file.HasContent() {
-		return &clue{kind: suggestionClue, file: file, source: InGit}
+		return suggestion(file, InGit)
 	}
 	// If the first that is heard of it is that it was removed, it may well have been there.
 	at := slices.IndexFunc(events, func(e event) bool { return e.step != nil })
@@ -317,5 +317,5 @@ func (r *replay) first(name string, events []event) *clue {
 	if repo.Ignored(name) || removed && len(repo.Under(name)) == 0 {
 		return nil
 	}
-	return &clue{kind: suggestionClue, source: InGit, presumed: true}
+	return &clue{kind: suggestionClue, subject: &subject{source: InGit}, presumed: true}
 }

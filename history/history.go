@@ -37,7 +37,7 @@ type group struct {
 	tracks map[string]*track
 }
 
-// New lays out some evidence. It takes over the evidence's lists.
+// New lays out some evidence. It takes over the evidence's lists, and does not keep its Acts.
 func New(evidence Evidence) *History {
 	slices.SortStableFunc(evidence.Turns, func(a, b Turn) int { return a.Start.Compare(b.Start) })
 	if evidence.Disk == nil {
@@ -191,8 +191,21 @@ type Note struct {
 	Removed string `json:"-"`
 }
 
+// note is a Note that shares its cause with its command.
+type note struct {
+	cause         *Cause
+	text, removed string
+}
+
 // Notes lists them in order of time.
-func (h *History) Notes() []Note { return slices.Clone(h.made().notes) }
+func (h *History) Notes() []Note {
+	h = h.made()
+	notes := slices.Grow([]Note(nil), len(h.notes))
+	for _, n := range h.notes {
+		notes = append(notes, Note{n.text, *n.cause, n.removed})
+	}
+	return notes
+}
 
 // turnAt is the last turn that had started by some time, or the zero Turn.
 func (r *replay) turnAt(at int64) Turn {
@@ -246,9 +259,12 @@ func (c *cache) get(id string) ([]byte, bool) {
 
 func (c *cache) put(id string, data []byte) {
 	const most = 2 << 20
+	if len(data) > MaxText {
+		return
+	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.new == nil || c.size > most && len(c.new) > 4 {
+	if c.new == nil || c.size > most && len(c.new) > 4 || c.size > 2*MaxText {
 		c.new, c.old, c.bySize, c.size = map[string][]byte{}, c.new, map[int]string{}, 0
 	}
 	c.new[id], c.bySize[len(data)], c.size = data, id, c.size+len(data)

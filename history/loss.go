@@ -225,10 +225,12 @@ func (t *track) remains(at int) Version {
 
 // dropped is the newest content that only git's strays have, if no act shows the file with it, and no commit came after it.
 func (t *track) dropped() (Loss, bool) {
-	for _, v := range t.versions() {
-		if v.Git == nil {
+	t.list()
+	for _, l := range t.listed {
+		if l.git == nil {
 			continue
 		}
+		v := t.spellOut(l)
 		stray := v.Git.Keeper == Nobody || v.Git.Keeper == Index && !t.present.HasContent()
 		lost := &value{File: v.File}
 		seen := slices.ContainsFunc(t.cells, func(c cell) bool { return c.best().same(lost) })

@@ -176,7 +176,7 @@ func (p *printed) events(repo *repository, name string) []event {
 	case code == "??" || code == "A " || code == "AM":
 		return []event{{clue: &clue{kind: existsClue}}}
 	case code == " M" || code == "M ":
-		return []event{{clue: &clue{kind: existsClue}}, {clue: &clue{kind: differsClue, file: committed}}}
+		return []event{{clue: &clue{kind: existsClue}}, {clue: differsFrom(committed)}}
 	case listed || !p.complete || !committed.HasContent() && repo.Ignored(name):
 		return nil
 	}
@@ -186,7 +186,7 @@ func (p *printed) events(repo *repository, name string) []event {
 		}
 	}
 	if p.early || repo.Converts && committed.HasContent() {
-		return []event{{clue: &clue{kind: suggestionClue, file: committed, source: InGit}}}
+		return []event{{clue: suggestion(committed, InGit)}}
 	}
 	return []event{{sighting: &Sighting{File: committed, Source: InGit}}}
 }

@@ -28,7 +28,7 @@ type replay struct {
 	commands, blind []*command
 	background      []*command
 	commandOf       map[*Act]*command
-	notes           []Note
+	notes           []note
 	// busy are the times in which some turn was under way, in order.
 	busy []span
 
@@ -46,13 +46,15 @@ func newReplay(evidence *Evidence) *replay {
 	}
 	r.links = newLinks(r)
 	r.findBusy()
+	r.findKnown()
+	// Each act gets memory of its own, so that the many which leave no trace can be freed.
 	acts := make([]*Act, len(r.Acts))
-	for i := range r.Acts {
-		acts[i] = &r.Acts[i]
+	for i, act := range r.Acts {
+		acts[i] = new(act)
 	}
+	r.Acts = nil
 	slices.SortStableFunc(acts, func(a, b *Act) int { return a.End.Compare(b.End) })
 	slices.SortStableFunc(r.Sightings, func(a, b Sighting) int { return a.At.Compare(b.At) })
-	r.findKnown()
 	r.commandOf = r.analyze(acts)
 	r.matchHeads()
 
@@ -70,8 +72,8 @@ func newReplay(evidence *Evidence) *replay {
 		r.now = act.End.UnixNano()
 		if act.Path != "" {
 			r.useFile(act)
-		} else {
-			r.run(r.commandOf[act])
+		} else if c := r.commandOf[act]; c != nil {
+			r.run(c)
 		}
 	}
 	seeUntil(math.MaxInt64)
@@ -152,17 +154,17 @@ func (r *replay) useFile(act *Act) {
 	name := r.resolve(act.Path, true)
 	switch {
 	case act.Tool == "Read" && act.Record != nil:
-		r.addClue(name, clue{kind: readClue, act: act})
+		r.addClue(name, clue{kind: readClue, record: act.Record})
 	case act.Tool == "Read":
 	case act.Record == nil:
-		r.addStep(name, step{kind: unknownStep, cause: act.Cause, act: act, makes: true})
+		r.addStep(name, step{kind: unknownStep, cause: &act.Cause, act: act, makes: true})
 	default:
 		if act.Created {
 			r.addAbsence(name)
 		} else {
-			r.addClue(name, clue{kind: beforeClue, act: act})
+			r.addClue(name, clue{kind: beforeClue, act: act, record: act.Record})
 		}
-		r.addStep(name, step{kind: toolStep, cause: act.Cause, act: act, sure: true, makes: true})
+		r.addStep(name, step{kind: toolStep, cause: &act.Cause, act: act, sure: true, makes: true})
 		r.unlink(name) // the tools put a new file in its place
 	}
 }

@@ -29,7 +29,7 @@ type track struct {
 	explained bool
 
 	listing sync.Once
-	listed  []Version
+	listed  []listed
 	places  map[string]int // in listed, by ID
 }
 
@@ -42,12 +42,12 @@ type cell struct {
 	certain bool
 	// unread is set if a source saved the file then, perhaps since it had changed, and has lost the bytes.
 	unread bool
+	// backedUp is set if one of Claude Code's checkpoints has what it held.
+	backedUp bool
 	// ahead is the best guess that comes from earlier cells, and behind from later ones.
 	ahead, behind *guess
 	clues         []*clue
 	sighting      *Sighting
-	// backedUp is set if one of Claude Code's checkpoints has what it held.
-	backedUp bool
 	// modified is that of the first sighting that has one.
 	modified func() time.Time
 }
@@ -112,7 +112,7 @@ func (h *History) layOut(name string, events []event) *track {
 		default:
 			t.reach(e.at, steady)
 			if e.step.changed && e.step.kind == setStep && e.step.file.HasContent() {
-				t.last().clues = append(t.last().clues, &clue{kind: differsClue, file: e.step.file})
+				t.last().clues = append(t.last().clues, differsFrom(e.step.file))
 			}
 			t.next(link{step: e.step}, e.at)
 		}
@@ -120,6 +120,7 @@ func (h *History) layOut(name string, events []event) *track {
 	if t.present != nil {
 		t.sight(max(h.Now.UnixNano(), t.last().to+1), &Sighting{Source: OnDisk}, t.present, steady)
 	}
+	t.cells, t.links = slices.Clone(t.cells), slices.Clone(t.links) // without the room that growing left
 	return t
 }
 
@@ -252,7 +253,7 @@ func (t *track) withLikelyWriter(events []event, writer *step) []event {
 		likely := *writer
 		likely.doubtful, events[at].step = false, &likely
 	case c != nil && c.opaque() && !t.watches(c, t.path):
-		written := event{at: c.End.UnixNano(), step: &step{cause: c.Cause, act: c.Act, sure: true, makes: true, timed: true}}
+		written := event{at: c.End.UnixNano(), step: &step{cause: new(c.Cause), act: c.Act, sure: true, makes: true, timed: true}}
 		written.step.cause.Guessed = true
 		at, _ = slices.BinarySearchFunc(events, written, inOrder)
 		events = slices.Insert(events, at, written)
@@ -260,7 +261,7 @@ func (t *track) withLikelyWriter(events []event, writer *step) []event {
 		return events
 	}
 	t.explained = true
-	return slices.Insert(events, at+1, event{at: events[at].at, clue: &clue{kind: suggestionClue, file: t.present.File, source: OnDisk}})
+	return slices.Insert(events, at+1, event{at: events[at].at, clue: suggestion(t.present.File, OnDisk)})
 }
 
 // bornElsewhere reports whether a step may have brought the present file from another
@@ -312,7 +313,7 @@ func (t *track) sight(at int64, s *Sighting, v *value, steady int64) {
 		v = absent
 	}
 	if v == something || v.doubt != "" {
-		t.addClue(event{at: at, clue: &clue{kind: suggestionClue, file: s.File, source: s.Source}}, steady)
+		t.addClue(event{at: at, clue: suggestion(s.File, s.Source)}, steady)
 		t.last().unread = t.last().unread || v == something
 		return
 	}

@@ -139,96 +139,126 @@ const doubtUnconfirmed = "it is rebuilt from recorded edits, and an unrecorded c
 // safety orders the sources by how likely each is to keep its bytes.
 var safety = []Source{InTranscript, OnDisk, InBackup, InFloor, InGit}
 
-// versions lists the path's whole contents, newest first.
-func (t *track) versions() []Version {
+// listed is a Version as a track keeps it, in a quarter of the room.
+type listed struct {
+	// safest is the value with the safest source.
+	safest *value
+	detail func() File
+	doubt  string // empty if it is exact
+	at     time.Time
+	cause  *Cause // nil if it is not known
+	git    *Copy
+}
+
+func (t *track) spellOut(l listed) Version {
+	v := Version{Path: t.path, File: l.safest.File, Exact: l.doubt == "", Doubt: l.doubt, Time: l.at, From: l.safest.source, Git: l.git, detail: l.detail}
+	if l.cause != nil {
+		v.Cause = *l.cause
+	}
+	return v
+}
+
+func (t *track) list() {
 	t.listing.Do(func() {
-		t.listed = t.listVersions()
+		t.listed = slices.Clone(t.listVersions())
 		t.places = make(map[string]int, len(t.listed))
-		for i := range t.listed {
-			t.places[t.listed[i].ID] = i
+		for i, l := range t.listed {
+			t.places[l.safest.ID] = i
 		}
 	})
-	return t.listed
+}
+
+// versions lists the path's whole contents, newest first.
+func (t *track) versions() []Version {
+	t.list()
+	all := slices.Grow([]Version(nil), len(t.listed))
+	for _, l := range t.listed {
+		all = append(all, t.spellOut(l))
+	}
+	return all
 }
 
 // listedAs finds a content among the versions.
 func (t *track) listedAs(file File) (Version, bool) {
-	all := t.versions()
-	if at, ok := t.places[file.ID]; ok && all[at].Kind == file.Kind {
-		return all[at], true
+	t.list()
+	if at, ok := t.places[file.ID]; ok && t.listed[at].safest.Kind == file.Kind {
+		return t.spellOut(t.listed[at]), true
 	}
 	return Version{}, false
 }
 
-func (t *track) listVersions() []Version {
-	var all []Version
+func (t *track) listVersions() []listed {
+	var all []listed
 	places := map[string]int{}
 	// add keeps the time and cause that come first, and the best of the rest.
-	add := func(v *value, exact bool, at time.Time, cause Cause) *Version {
+	add := func(v *value, exact bool, at time.Time, cause *Cause) *listed {
 		if v == nil || v.ID == "" {
 			return nil
 		}
-		place, listed := places[v.ID]
-		if !listed {
+		place, met := places[v.ID]
+		if !met {
 			place, places[v.ID] = len(all), len(all)
-			all = append(all, t.version(v))
-			all[place].Time, all[place].Cause, all[place].Doubt = at, cause, cmp.Or(v.doubt, doubtUnconfirmed)
+			all = append(all, listed{safest: v, doubt: cmp.Or(v.doubt, doubtUnconfirmed), at: at, cause: cause})
 		}
 		version := &all[place]
-		if slices.Index(safety, v.source) > slices.Index(safety, version.From) {
-			version.From, version.File = v.source, v.File
+		if slices.Index(safety, v.source) > slices.Index(safety, version.safest.source) {
+			version.safest = v
 		}
-		if v.detail != nil && version.detail == nil {
+		if version.detail == nil {
 			version.detail = v.detail
 		}
 		if exact && v.doubt == "" {
-			version.Exact, version.Doubt = true, ""
+			version.doubt = ""
 		}
 		return version
 	}
 	for i := len(t.cells) - 1; i >= 0; i-- {
 		c := &t.cells[i]
 		best := c.best()
-		at, cause := time.Time{}, Cause{}
+		var at time.Time
+		var cause *Cause
 		if best != nil && best.ID != "" {
-			if _, listed := places[best.ID]; !listed {
+			if _, met := places[best.ID]; !met {
 				at, cause = t.origin(i)
 			}
 		}
 		add(best, c.exact != nil, at, cause)
 		if c.exact == nil && c.behind != nil {
-			add(c.behind.value, false, time.Unix(0, c.from), Cause{})
+			add(c.behind.value, false, time.Unix(0, c.from), nil)
 		}
 	}
 	for _, v := range slices.Backward(t.vague) {
-		add(v.value, true, time.Unix(0, v.at), Cause{})
+		add(v.value, true, time.Unix(0, v.at), nil)
 	}
 	if repo := t.repoOf(t.path); repo != nil {
 		for i, kept := range repo.Copies[t.path] {
-			if version := add(t.loadCommitted(t.path, kept.File, InGit), true, kept.At, Cause{}); version != nil {
-				version.Git = &repo.Copies[t.path][i]
-				if version.Time.IsZero() || version.Cause.By == "" && kept.Commit != "" {
-					version.Time = kept.At
+			if version := add(t.loadCommitted(t.path, kept.File, InGit), true, kept.At, nil); version != nil {
+				version.git = &repo.Copies[t.path][i]
+				if version.at.IsZero() || (version.cause == nil || version.cause.By == "") && kept.Commit != "" {
+					version.at = kept.At
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Version) int { return b.Time.Compare(a.Time) })
+	slices.SortStableFunc(all, func(a, b listed) int { return b.at.Compare(a.at) })
 	return all
 }
 
 // origin is when and how the file came to hold what a cell has.
-func (t *track) origin(at int) (time.Time, Cause) {
+func (t *track) origin(at int) (time.Time, *Cause) {
 	v := t.cells[at].best()
 	for at > 0 && t.cells[at-1].best().same(v) {
 		at--
 	}
 	if at == 0 {
-		return time.Time{}, Cause{}
+		return time.Time{}, nil
 	}
-	cause := t.cause(at - 1)
+	if s := t.links[at-1].step; s != nil && !s.timed {
+		return time.Unix(0, t.cells[at].from), s.cause
+	}
+	cause := new(t.cause(at - 1))
 	if t.links[at-1].step == nil && t.cells[at-1].best() == nil && cause.Guessed {
-		cause = Cause{} // it may always have held that
+		cause = nil // it may always have held that
 	}
 	if t.links[at-1].step == nil && v.same(t.present) && t.modified != dawn && t.modified < t.cells[at].from {
 		return time.Unix(0, t.modified), cause
@@ -240,7 +270,7 @@ func (t *track) origin(at int) (time.Time, Cause) {
 func (h *History) Versions(name string) []Version {
 	h = h.made()
 	t := h.track(name)
-	all, added := slices.Clone(t.versions()), map[string]bool{}
+	all, added := t.versions(), map[string]bool{}
 	for i := range t.cells {
 		for _, fragment := range t.fragments(i) {
 			if _, listed := t.places[fragment.ID]; !listed && !added[fragment.ID] {

@@ -21,7 +21,7 @@ func (r *replay) addDiff(c *command) {
 	trusted := !slices.ContainsFunc(c.Diff.Changed, func(name string) bool { return path.Base(name) == ".gitignore" })
 	created, deleted := setOf(c.Diff.Created), setOf(c.Diff.Deleted)
 	for _, name := range c.Diff.Changed {
-		one := step{cause: c.Cause, act: c.Act, listed: true, sure: true, changed: true, created: created[name], deleted: deleted[name]}
+		one := step{cause: &c.Cause, act: c.Act, listed: true, sure: true, changed: true, created: created[name], deleted: deleted[name]}
 		if !trusted && (one.created || one.deleted) {
 			one.sure, one.changed = false, false
 		}
@@ -43,10 +43,12 @@ func setOf(names []string) map[string]bool {
 	return set
 }
 
-// result is the zero Result if the act's record is lost.
-func (a *Act) result() (result Result) {
-	if a.Record != nil {
-		result, _ = a.Record.Result()
+func (a *Act) result() Result { return resultOf(a.Record) }
+
+// resultOf is the zero Result if the record is lost.
+func resultOf(record Record) (result Result) {
+	if record != nil {
+		result, _ = record.Result()
 	}
 	return result
 }

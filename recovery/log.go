@@ -59,13 +59,9 @@ func Log(ctx context.Context, home claudecode.Home, search Search) (listing List
 	if len(s.bare) > 0 {
 		query.Match = s.hasBareName
 	}
-	listed := map[string]bool{} // projects overlap
+	var found [][]Entry
 	visit := func(past *claudecode.Past) {
-		for _, entry := range s.entries(ctx, past) {
-			if key := entry.Path + entry.ID; !listed[key] {
-				listing.Entries, listed[key] = append(listing.Entries, entry), true
-			}
-		}
+		found = append(found, s.entries(ctx, past)...)
 		listing.Sessions, listing.Warnings = listing.Sessions+past.Sessions, append(listing.Warnings, past.Warnings...)
 	}
 	if search.All {
@@ -75,6 +71,13 @@ func Log(ctx context.Context, home claudecode.Home, search Search) (listing List
 	} else {
 		visit(past)
 	}
+	listed := map[[2]string]bool{} // projects overlap
+	listing.Entries = slices.DeleteFunc(slices.Concat(found...), func(entry Entry) bool {
+		key := [2]string{entry.Path, entry.ID}
+		repeated := listed[key]
+		listed[key] = true
+		return repeated
+	})
 	slices.SortStableFunc(listing.Entries, func(a, b Entry) int { return b.Time.Compare(a.Time) })
 	if err == nil {
 		err = ctx.Err()
@@ -171,7 +174,8 @@ func (s *searcher) see(v history.Version) (sight, bool) {
 	return sight{matches, content.Size, hex.EncodeToString(hash.Sum(nil))}, err == nil
 }
 
-func (s *searcher) entries(ctx context.Context, past *claudecode.Past) []Entry {
+// entries has a list for each path.
+func (s *searcher) entries(ctx context.Context, past *claudecode.Past) [][]Entry {
 	names := s.choose(past)
 	found := make([][]Entry, len(names))
 	parallel.Each(len(names), func(i int) {
@@ -183,10 +187,10 @@ func (s *searcher) entries(ctx context.Context, past *claudecode.Past) []Entry {
 	if len(s.paths) == 0 {
 		found = append(found, s.keep(past.Orphans(), history.File{}))
 	}
-	if s.All {
-		clear(s.seen)
-	}
-	return slices.Concat(found...)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.seen = map[string]sight{}
+	return found
 }
 
 func (s *searcher) choose(past *claudecode.Past) []string {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -23,7 +22,6 @@ const hookPatience = 25 * time.Second
 
 // runHook always exits 0: whatever went wrong is told to the user in the answer.
 func runHook(arguments []string, in io.Reader, out io.Writer) int {
-	debug.SetTraceback("crash") // so that not even a fatal error exits 2, which would block the command
 	if answer := hookAnswer(arguments, in); answer != (hook.Answer{}) {
 		if json.MarshalWrite(out, answer, jsontext.AllowInvalidUTF8(true)) != nil {
 			return exitError

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"os"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -43,9 +45,6 @@ func (a *app) withJSON(command *cobra.Command) *cobra.Command {
 }
 
 func printJSON[T any](document T) error {
-	data, err := wire.Marshal(document, jsontext.WithIndent("  "))
-	if err == nil {
-		_, err = os.Stdout.Write(append(data, '\n'))
-	}
-	return err
+	out := bufio.NewWriterSize(os.Stdout, 64<<10)
+	return cmp.Or(wire.Write(out, document, jsontext.WithIndent("  ")), out.WriteByte('\n'), out.Flush())
 }

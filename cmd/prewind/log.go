@@ -43,7 +43,7 @@ file name that is not in this folder stands for every file with that name.`,
 		}
 		warn(listing.Warnings...)
 		if a.json {
-			return printJSON(listing)
+			return printJSON(listing.JSON())
 		}
 		a.printListing(listing, search)
 		return nil

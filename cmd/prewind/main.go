@@ -41,11 +41,13 @@ var (
 func main() { os.Exit(run()) }
 
 func run() int {
-	debug.SetGCPercent(300) // a run is short, and most of what it allocates it keeps
+	debug.SetTraceback("crash") // a panic or a lack of memory then ends by a signal, and not with 2
+	debug.SetGCPercent(300)     // a run is short, and most of what it allocates it keeps
 	// The hook runs before every command of a session, so it skips all set-up.
 	if len(os.Args) > 1 && os.Args[1] == "hook" && !slices.Contains(os.Args, "--help") {
 		return runHook(os.Args[2:], os.Stdin, os.Stdout)
 	}
+	limitMemory()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once

@@ -28,19 +28,22 @@ func readActivity(ctx context.Context, path string, start int64, progress func(s
 	if err != nil {
 		return nil, err
 	}
-	return file.activity, nil
+	return file.activity.Load(), nil
 }
 
 // Activity returns what the transcript says about files, from one of its Lines on, or perhaps
 // from before. That takes a second pass over those, unless it was opened with OpenWithActivity.
 func (f *File) Activity(ctx context.Context, from int) (*Activity, error) {
-	if f.activity != nil {
-		return f.activity, nil
+	if activity := f.activity.Load(); activity != nil {
+		return activity, nil
 	} else if from == 0 {
 		return readActivity(ctx, f.Path, 0, nil)
 	}
 	return readActivity(ctx, f.Path, f.Lines[from].offset, nil)
 }
+
+// ForgetActivity frees what OpenWithActivity gathered. Asking for it again takes a second pass.
+func (f *File) ForgetActivity() { f.activity.Store(nil) }
 
 // Use is one call of a tool that reads or may change files, with its result. The inline
 // commands of a skill are one use of the tool Skill, whether the model or the user asked for it.
@@ -67,6 +70,41 @@ type Use struct {
 	Background bool // the command may have run on after End
 	Created    bool // a Write made a new file
 	Damaged    bool // one of its two records could not be read
+}
+
+// Texts is where a call's two halves lie. It is all that has to be kept of a Use to read them.
+type Texts struct {
+	source        *source
+	id            Key
+	input, result span
+	class         toolClass
+	failed        bool
+	// lost is set if a result came, and its record is damaged.
+	lost bool
+}
+
+// toolClass says what form a tool's result has.
+type toolClass uint8
+
+const (
+	otherTool toolClass = iota
+	readTool
+	commandTool
+	editTool
+)
+
+// Texts reads nothing yet.
+func (u *Use) Texts() Texts {
+	texts := Texts{source: u.source, id: u.ID, input: u.input, result: u.result, failed: u.Failed, lost: u.Damaged && !u.End.IsZero()}
+	switch u.Tool {
+	case "Read":
+		texts.class = readTool
+	case "Bash", "PowerShell", "Monitor":
+		texts.class = commandTool
+	case "Write", "Edit", "MultiEdit", "NotebookEdit":
+		texts.class = editTool
+	}
+	return texts
 }
 
 // CommandDiff is the files that Claude Code saw a command change, those that it

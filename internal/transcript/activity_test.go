@@ -158,13 +158,13 @@ func TestInput(t *testing.T) {
 		`{"offset":3,"limit":4}`:        {Offset: 3, Limit: 4, Ranged: true},
 	} {
 		use := activityOf(t, callRecord("1", "Edit", input)).Uses[0]
-		got, err := use.Input()
+		got, err := use.Texts().Input()
 		require.NoError(t, err)
 		assert.Equal(t, want, got, input)
 		assert.Equal(t, second(1), use.Start)
 		assert.Zero(t, use.End)
 	}
-	_, err := activityOf(t, callRecord("1", "Write", `{"content":"a\qb"}`)).Uses[0].Input()
+	_, err := activityOf(t, callRecord("1", "Write", `{"content":"a\qb"}`)).Uses[0].Texts().Input()
 	require.ErrorIs(t, err, errDamaged)
 }
 
@@ -205,7 +205,7 @@ func TestResult(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			activity := activityOf(t, callRecord("1", test.tool, test.input), resultOf("1", test.shown, test.report))
-			got, err := activity.Uses[0].Result()
+			got, err := activity.Uses[0].Texts().Result()
 			require.NoError(t, err)
 			assert.Equal(t, test.want, got)
 		})
@@ -227,7 +227,7 @@ func TestPersistedOutputStaysInItsSession(t *testing.T) {
 		require.NoError(t, os.MkdirAll(folder, 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(folder, "long.txt"), []byte("all of it"), 0o600))
 		_ = os.Symlink(outside, filepath.Join(folder, "link.txt")) // without one, the file is just missing
-		got, err := activityAt(t, path).Uses[0].Result()
+		got, err := activityAt(t, path).Uses[0].Texts().Result()
 		require.NoError(t, err)
 		assert.Equal(t, want, got, recorded)
 	}
@@ -330,7 +330,7 @@ func TestManyTranscriptsShareFewDescriptors(t *testing.T) {
 		use := activityOf(t, callRecord("1", "Read", fmt.Sprintf(`{"limit":%d}`, i))).Uses[0]
 		readers.Go(func() {
 			for range 200 {
-				input, err := use.Input()
+				input, err := use.Texts().Input()
 				assert.NoError(t, err)
 				assert.Equal(t, i, input.Limit)
 			}

@@ -46,6 +46,31 @@ func newParser(from *source, wanted purpose) *parser {
 	return p
 }
 
+// parseLine adds the records of a line. It is open if it has no newline yet.
+func (p *parser) parseLine(line rawLine, open bool) {
+	switch {
+	case line.oversized:
+		p.parseOversized(line, open)
+	case open:
+		p.parseLast(line.text, line.offset)
+	default:
+		p.parse(line.text, line.offset)
+	}
+}
+
+// parseOversized counts a line as lost, whatever its start says, since any record may follow that.
+func (p *parser) parseOversized(line rawLine, open bool) {
+	p.number++
+	p.lines = append(p.lines, Line{Kind: Lost, Number: p.number, Oversized: true})
+	if p.gatherer != nil {
+		p.skim(line.text)
+		p.gatherer.salvage(&p.outline, span{offset: line.offset})
+	}
+	if open {
+		p.unfinished = new(int64(-1))
+	}
+}
+
 // parse adds the records of the line at an offset, however many it has.
 func (p *parser) parse(text []byte, offset int64) {
 	p.number++

@@ -4,11 +4,8 @@
 package transcript
 
 import (
-	"bufio"
 	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"os"
 	"runtime"
@@ -22,16 +19,13 @@ import (
 	"github.com/prewind/prewind/internal/parallel"
 )
 
-// MaxLine is the longest line that is read, in bytes.
-const MaxLine = 256 << 20
-
 // File is an indexed transcript, up to the length that it had when it was last read.
 type File struct {
 	Path  string
 	Lines []Line // in file order, less the records that play no part
 
 	source   *source
-	activity *Activity // nil unless it was asked for
+	activity atomic.Pointer[Activity] // nil unless it was asked for
 	next     bookmark
 }
 
@@ -92,6 +86,11 @@ func (f *File) Extend(ctx context.Context) (bool, error) {
 	return true, f.read(ctx, whole, nil, forLines)
 }
 
+// KeepPrompts frees the Lines that OpenPrompts would have left out. The file can then be extended no more.
+func (f *File) KeepPrompts() {
+	f.Lines, f.next.offset = slices.Clone(slices.DeleteFunc(f.Lines, func(line Line) bool { return line.Kind >= Assistant })), -1
+}
+
 func bytesBefore(file io.ReaderAt, offset int64) string {
 	text := make([]byte, min(offset, 256))
 	length, _ := file.ReadAt(text, offset-int64(len(text))) // a file that has shrunk gives less
@@ -119,9 +118,7 @@ func (f *File) read(ctx context.Context, file *io.SectionReader, progress func(s
 	var gathered []*gatherer
 	next, added := bookmark{offset: start + length, lines: f.next.lines}, 0
 	for i, part := range parts {
-		if errors.Is(errs[i], bufio.ErrTooLong) {
-			return fmt.Errorf("%s:%d: the line is longer than the limit of %d MiB", f.Path, next.lines+part.number+1, MaxLine>>20)
-		} else if errs[i] != nil {
+		if errs[i] != nil {
 			return errs[i]
 		}
 		for j := range part.lines {
@@ -138,9 +135,10 @@ func (f *File) read(ctx context.Context, file *io.SectionReader, progress func(s
 		parts[i] = nil // so that what it decoded can be freed
 	}
 	next.before = bytesBefore(file, max(next.offset, 0))
-	f.next, f.activity = next, nil
+	f.next = next
+	f.ForgetActivity()
 	if wanted != forLines {
-		f.activity = joinActivity(gathered)
+		f.activity.Store(joinActivity(gathered))
 	}
 	return nil
 }
@@ -154,52 +152,28 @@ func (f *File) Close() error {
 
 // parseRange parses the lines that start within a range of the file.
 func (p *parser) parseRange(ctx context.Context, file *io.SectionReader, from, to int64, report func(int64)) error {
-	offset := max(from-1, 0)
 	buffer := buffers.Get().(*[bufferSize]byte)
 	defer buffers.Put(buffer)
-	scanner := newScanner(io.NewSectionReader(file, offset, file.Size()-offset), buffer[:min(to-from+4096, bufferSize)])
-	if from > 0 && scanner.Scan() { // the end of a line that belongs to the range before
-		offset += int64(len(scanner.Bytes())) + 1
-	}
-	for reported := offset; offset < to && scanner.Scan(); {
-		if offset+int64(len(scanner.Bytes())) < file.Size() {
-			p.parse(scanner.Bytes(), offset)
-		} else {
-			p.parseLast(scanner.Bytes(), offset)
+	reported := from
+	err := scan(file, from, to, buffer[:min(max(to-from, 0)+4096, bufferSize)], func(line rawLine) bool {
+		p.parseLine(line, line.next() > file.Size())
+		if line.next()-reported <= 4<<20 {
+			return true
 		}
-		offset += int64(len(scanner.Bytes())) + 1
-		if offset-reported > 4<<20 {
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			report(offset - reported)
-			reported = offset
-			p.reserve(float64(offset-from) / float64(to-from))
-		}
+		report(line.next() - reported)
+		reported = line.next()
+		p.reserve(float64(reported-from) / float64(to-from))
+		return ctx.Err() == nil
+	})
+	if err == nil && reported > from {
+		return ctx.Err()
 	}
-	return scanner.Err()
+	return err
 }
 
 const bufferSize = 256 << 10
 
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
-
-// newScanner splits at newlines and drops nothing else, so that lengths add up
-// to offsets.
-func newScanner(reader io.Reader, buffer []byte) *bufio.Scanner {
-	scanner := bufio.NewScanner(reader)
-	scanner.Buffer(slices.Clip(buffer), MaxLine)
-	scanner.Split(func(data []byte, atEnd bool) (int, []byte, error) {
-		if end := bytes.IndexByte(data, '\n'); end >= 0 {
-			return end + 1, data[:end], nil
-		}
-		if atEnd && len(data) > 0 {
-			return len(data), data, nil
-		}
-		return 0, nil, nil
-	})
-	return scanner
-}
 
 // Bytes reads a record's text into buffer, which it grows as needed.
 func (f *File) Bytes(line Line, buffer []byte) ([]byte, error) {

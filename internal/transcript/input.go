@@ -13,17 +13,17 @@ type Input struct {
 }
 
 // Input reads the call's arguments from the transcript.
-func (u *Use) Input() (Input, error) {
-	if u.input.length == 0 {
-		return Input{}, u.source.damagedAt(u.input)
+func (t Texts) Input() (Input, error) {
+	if t.input.length == 0 {
+		return Input{}, t.source.damagedAt(t.input)
 	}
-	text, err := u.source.read(u.input, nil)
+	text, err := t.source.read(t.input, nil)
 	if err != nil {
 		return Input{}, err
 	}
 	input, ok := decodeInput(&cursor{text: text})
 	if !ok {
-		return Input{}, u.source.damagedAt(u.input)
+		return Input{}, t.source.damagedAt(t.input)
 	}
 	return input, nil
 }

@@ -56,6 +56,8 @@ type Line struct {
 	Sidechain  bool
 	// Untracked marks an answer that starts with a call of a shell or a subagent.
 	Untracked bool
+	// Oversized marks a line that is Lost since it is past a limit.
+	Oversized bool
 }
 
 func (l Line) span() span { return span{l.offset, l.length} }

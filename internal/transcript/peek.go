@@ -13,28 +13,28 @@ import (
 // Opening returns the first user records of a transcript, up to the first that
 // enough accepts, without reading the rest.
 func Opening(path string, enough func(*Record) bool) ([]*Record, error) {
-	file, _, err := host.Open(path)
+	file, info, err := host.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	var records []*Record
 	var p parser
-	scanner := newScanner(file, make([]byte, 16<<10))
-	for scanner.Scan() {
+	err = scan(io.NewSectionReader(file, 0, info.Size()), 0, info.Size(), make([]byte, 16<<10), func(raw rawLine) bool {
 		p.lines = p.lines[:0]
-		p.parse(scanner.Bytes(), 0)
+		p.parseLine(raw, false)
 		for _, line := range p.lines {
 			if line.Kind != User {
 				continue
 			}
 			records = append(records, line.Record)
 			if enough(line.Record) {
-				return records, nil
+				return false
 			}
 		}
-	}
-	return records, scanner.Err()
+		return true
+	})
+	return records, err
 }
 
 // Ends reads a little from either end of a transcript, which is enough to tell
@@ -75,13 +75,10 @@ func (e Ends) each(from, buffer int64, visit func(*outline) bool) {
 	}
 	defer file.Close()
 	var s skimmer
-	scanner := newScanner(io.NewSectionReader(file, from, e.Size-from), make([]byte, buffer))
-	for scanner.Scan() {
-		whole := s.skim(bytes.TrimLeft(scanner.Bytes(), padding))
-		if whole && !visit(&s.outline) {
-			return
-		}
-	}
+	_ = scan(io.NewSectionReader(file, 0, e.Size), from, e.Size, make([]byte, buffer), func(line rawLine) bool {
+		whole := !line.oversized && s.skim(bytes.TrimLeft(line.text, padding))
+		return !whole || visit(&s.outline)
+	})
 }
 
 // Head is the activity in the records that start within the first bytes.

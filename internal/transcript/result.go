@@ -77,35 +77,36 @@ type report struct {
 }
 
 // Result reads the call's result from the transcript. It is zero if none came.
-func (u *Use) Result() (Result, error) {
-	if u.result.length == 0 {
-		if u.Damaged && !u.End.IsZero() {
-			return Result{}, u.source.damagedAt(u.input)
+func (t Texts) Result() (Result, error) {
+	if t.result.length == 0 {
+		if t.lost {
+			return Result{}, t.source.damagedAt(t.input)
 		}
 		return Result{}, nil
 	}
-	record, err := decodeAt[resultRecord](u.source, u.result)
+	record, err := decodeAt[resultRecord](t.source, t.result)
 	if err != nil {
 		return Result{}, err
 	}
 	blocks := slices.DeleteFunc(record.Message.Content, func(b resultBlock) bool { return b.ResultOf == "" })
-	own := slices.IndexFunc(blocks, func(b resultBlock) bool { return KeyOf(b.ResultOf) == u.ID })
+	own := slices.IndexFunc(blocks, func(b resultBlock) bool { return KeyOf(b.ResultOf) == t.id })
 	if own < 0 {
-		return Result{}, u.source.damagedAt(u.result)
+		return Result{}, t.source.damagedAt(t.result)
 	}
 	shown, reported := blocks[own].Shown.Value.Text(), record.Report.Value
 	if reported == nil || len(blocks) > 1 { // a report does not say which call it is for
 		reported = new(report)
 	}
-	switch u.Tool {
-	case "Read":
-		return u.readResult(reported, shown), nil
-	case "Bash", "PowerShell", "Monitor":
-		return u.commandResult(reported, shown), nil
-	case "Write", "Edit", "MultiEdit", "NotebookEdit":
+	switch t.class {
+	case readTool:
+		return t.readResult(reported, shown), nil
+	case commandTool:
+		return t.commandResult(reported, shown), nil
+	case editTool:
 		return editResult(reported), nil
+	default:
+		return Result{}, nil
 	}
-	return Result{}, nil
 }
 
 func editResult(r *report) Result {
@@ -123,8 +124,8 @@ func editResult(r *report) Result {
 	return result
 }
 
-func (u *Use) readResult(r *report, shown string) Result {
-	if u.Failed || r.Type != "" && r.Type != "text" {
+func (t Texts) readResult(r *report, shown string) Result {
+	if t.failed || r.Type != "" && r.Type != "text" {
 		return Result{}
 	}
 	if file := r.File; file.Content != nil {
@@ -135,13 +136,13 @@ func (u *Use) readResult(r *report, shown string) Result {
 	}
 	result := unnumber(shown)
 	if result.Whole {
-		input, err := u.Input()
+		input, err := t.Input()
 		result.Whole = err == nil && !input.Ranged
 	}
 	return result
 }
 
-func (u *Use) commandResult(r *report, shown string) Result {
+func (t Texts) commandResult(r *report, shown string) Result {
 	var result Result
 	for _, file := range r.Diff.Files {
 		if len(file.Hunks) == 0 {
@@ -157,7 +158,7 @@ func (u *Use) commandResult(r *report, shown string) Result {
 	result.Output = *cmp.Or(r.Stdout, &output)
 	result.Cut = persisted != "" || truncation().MatchString(result.Output)
 	if persisted != "" {
-		if whole, ok := readPersisted(u.source.path, persisted); ok && len(whole) >= r.PersistedSize {
+		if whole, ok := readPersisted(t.source.path, persisted); ok && len(whole) >= r.PersistedSize {
 			result.Output, result.Cut = whole, false
 		}
 	}

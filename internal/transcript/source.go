@@ -96,6 +96,10 @@ func (s *source) read(at span, buffer []byte) ([]byte, error) {
 
 // decodeAt decodes a span as JSON.
 func decodeAt[T any](s *source, at span) (value T, err error) {
+	if at.length >= longLine {
+		longLines.Lock()
+		defer longLines.Unlock()
+	}
 	text, err := s.read(at, nil)
 	if err != nil {
 		return value, err

@@ -3,6 +3,7 @@ package wire
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 
 	"github.com/go-json-experiment/json"
@@ -11,8 +12,17 @@ import (
 
 // Marshal writes an empty list as [], a mode in octal, and U+FFFD for the bytes of a path or a prompt that are not UTF-8.
 func Marshal[T any](value T, options ...json.Options) ([]byte, error) {
+	return json.Marshal(value, withOurs(options))
+}
+
+// Write is like Marshal, and does not hold the whole text.
+func Write[T any](to io.Writer, value T, options ...json.Options) error {
+	return json.MarshalWrite(to, value, withOurs(options))
+}
+
+func withOurs(options []json.Options) json.Options {
 	modes := json.MarshalFunc(func(mode fs.FileMode) ([]byte, error) { return fmt.Appendf(nil, `"%o"`, mode.Perm()), nil })
-	return json.Marshal(value, append(options, jsontext.AllowInvalidUTF8(true), json.Deterministic(true), json.WithMarshalers(modes))...)
+	return json.JoinOptions(append(options, jsontext.AllowInvalidUTF8(true), json.Deterministic(true), json.WithMarshalers(modes))...)
 }
 
 // Tagged writes a struct with one more field first, "type", which tells the members of a union apart.

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// memoryBudget is what the runtime tries to stay within, in bytes. The program's own code comes on top.
+const memoryBudget = 120 << 20
+
+// limitMemory has the collector work harder as the budget draws near. After each collection it raises
+// the limit as far as the data in use needs, so that a larger input is never slowed to a crawl.
+func limitMemory() {
+	if os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetMemoryLimit(memoryLimit(int64(live[0].Value.Uint64())))
+	runtime.AddCleanup(new(*int), func(struct{}) { limitMemory() }, struct{}{})
+}
+
+// memoryLimit leaves room for garbage beside the data in use, and for the runtime's own tables.
+func memoryLimit(live int64) int64 { return max(memoryBudget, live+live/4+8<<20) }
