@@ -2,6 +2,9 @@ package claudecode
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -36,6 +39,24 @@ func (t *tree) sent() []sentPrompt {
 		}
 	}
 	return prompts
+}
+
+// Prompts lists those of a session, which is far quicker than opening it, and the prompt_id that hooks were given for each.
+func (h Home) Prompts(ctx context.Context, id string) (prompts []checkpoint.Prompt, hookIDs []string, _ error) {
+	path, err := h.find(".", id)
+	if err != nil {
+		return nil, nil, err
+	} else if filepath.Base(path) != id+".jsonl" {
+		return nil, nil, fmt.Errorf("%w %q", ErrNoSession, id)
+	}
+	file, err := transcript.Open(ctx, path, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, sent := range newTree(file.Lines).sent() {
+		prompts, hookIDs = append(prompts, sent.Prompt), append(hookIDs, sent.HookID)
+	}
+	return prompts, hookIDs, nil
 }
 
 // answered is the time of the user record after some line, if that is a command's output.

@@ -15,7 +15,6 @@ import (
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
-	"github.com/prewind/prewind/internal/transcript"
 	"github.com/prewind/prewind/internal/workplace"
 )
 
@@ -125,24 +124,14 @@ type sessionPrompts struct {
 
 // readPrompts finds none if the transcript is gone. The store keeps no prompt's text.
 func readPrompts(ctx context.Context, id string) (prompts sessionPrompts) {
-	session, err := claudecode.Open(ctx, claudecode.Options{Session: id})
-	if err != nil || session.ID != id {
-		return prompts
-	}
-	file, err := transcript.Open(ctx, session.Path, nil)
+	home, err := claudecode.DefaultHome()
 	if err != nil {
 		return prompts
 	}
-	defer file.Close()
-	hookIDs := map[string]string{}
-	for _, line := range file.Lines {
-		if line.Kind == transcript.User {
-			hookIDs[line.Record.UUID] = line.Record.PromptID
-		}
-	}
-	prompts = sessionPrompts{session.State.Prompts(), map[string]checkpoint.Prompt{}}
-	for _, prompt := range slices.Backward(prompts.all) { // a mid-turn message repeats its turn's id
-		prompts.byHookID[hookIDs[prompt.ID]] = prompt
+	all, hookIDs, _ := home.Prompts(ctx, id)
+	prompts = sessionPrompts{all, map[string]checkpoint.Prompt{}}
+	for i, prompt := range slices.Backward(all) { // a mid-turn message repeats its turn's id
+		prompts.byHookID[hookIDs[i]] = prompt
 	}
 	return prompts
 }
