@@ -113,6 +113,16 @@ func (s State) Conversation() []Prompt {
 	return prompts
 }
 
+// Shows reports whether a prompt is in the Conversation.
+func (s State) Shows(id string) bool {
+	prompt, err := s.Prompt(id)
+	b := s.process.shown
+	for b != nil && b.number != prompt.Number {
+		b = b.before
+	}
+	return err == nil && b != nil
+}
+
 var errStopped = errors.New("no process is running: resume the session first")
 
 // say adds a prompt to the conversation, and saves the branch that it is on.

@@ -136,7 +136,7 @@ func Actions(state checkpoint.State, promptID string) ([]Action, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case state.Headless() || !state.Checkpointing() || !shows(state, plan.Prompt.ID):
+	case state.Headless() || !state.Checkpointing() || !state.Shows(plan.Prompt.ID):
 		return nil, nil
 	}
 	rules, actions := state.Rules(), []Action{Conversation}
@@ -153,10 +153,6 @@ func Actions(state checkpoint.State, promptID string) ([]Action, error) {
 		actions = append(actions, NeverMind)
 	}
 	return actions, nil
-}
-
-func shows(state checkpoint.State, promptID string) bool {
-	return slices.ContainsFunc(state.Conversation(), func(p checkpoint.Prompt) bool { return p.ID == promptID })
 }
 
 // Outcome is what choosing an action leads to.

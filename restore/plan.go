@@ -131,7 +131,7 @@ func (p Plan) Previewed() bool {
 }
 
 // Offered reports whether the /rewind menu has a code action that carries the plan out. The SDK can restore any checkpoint.
-func (p Plan) Offered() bool { return p.Previewed() && shows(p.state, p.Prompt.ID) }
+func (p Plan) Offered() bool { return p.Previewed() && p.state.Shows(p.Prompt.ID) }
 
 // whyNone explains a prompt that cannot be restored.
 func whyNone(state checkpoint.State, prompt checkpoint.Prompt) (Rule, string) {

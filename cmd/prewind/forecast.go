@@ -99,7 +99,7 @@ func (a *app) printPlan(f forecast) {
 	case len(left) > 0:
 		remarks = append(remarks, "Claude Code will report success all the same.")
 	}
-	if plan.PermissionMode != "" && plan.Status != restore.NoCheckpoint && say.InMenu(f.state, plan.Prompt) {
+	if plan.PermissionMode != "" && plan.Status != restore.NoCheckpoint && f.state.Shows(plan.Prompt.ID) {
 		remarks = append(remarks, "Restoring the conversation too switches the permission mode back to "+plan.PermissionMode+".")
 	}
 	for _, remark := range remarks {

@@ -13,10 +13,11 @@ import (
 	"github.com/prewind/prewind/restore"
 )
 
-// A page takes no more prompts once it has this many, or once they list this many files in all.
+// A page takes no more prompts once it has this many, or once their reports have gone through this many
+// files and notes in all. That bounds both its size and the time that it takes.
 const (
 	maxPrompts = 100
-	maxListed  = 100_000
+	maxItems   = 100_000
 )
 
 // gatherer turns reports into data. It holds one report at a time.
@@ -26,7 +27,6 @@ type gatherer struct {
 	differ differ
 	texts  table[string]
 	rows   table[row]
-	listed int
 	// differences are those of the prompt at hand, by path, if the page has diffs.
 	differences map[string]history.Difference
 }
@@ -43,13 +43,16 @@ func gather(session Session) (data, error) {
 		}
 	}
 	var shown []prompt
+	items := 0
 	for _, p := range queue {
 		report, err := session.Timeline.Report(p.ID)
 		if err != nil {
 			return data{}, err
 		}
 		shown = append(shown, g.prompt(report))
-		if g.listed >= maxListed {
+		tracked, _ := session.State.Targets(p.ID)
+		items += max(len(tracked), len(report.Verdicts)) + len(report.Notes)
+		if items >= maxItems {
 			break
 		}
 	}
@@ -123,7 +126,7 @@ func (g *gatherer) destroyed(plan restore.Plan) group {
 	for _, file := range plan.Files {
 		if file.Destroys {
 			name, effect := say.File(file, g.Folder)
-			files.Rows = append(files.Rows, g.list(row{Path: g.text(name), Remark: g.text(effect), Diff: g.diff(file.Real)}))
+			files.Rows = append(files.Rows, g.rows.add(row{Path: g.text(name), Remark: g.text(effect), Diff: g.diff(file.Real)}))
 		}
 	}
 	files.Heading = say.Destroyed(len(files.Rows))
@@ -148,15 +151,10 @@ func (g *gatherer) under(means coverage.Means, report coverage.Report) group {
 		if means != coverage.Rewind {
 			r.Reason = g.text(v.Reason)
 		}
-		files.Rows = append(files.Rows, g.list(r))
+		files.Rows = append(files.Rows, g.rows.add(r))
 	}
 	files.Heading = say.Heading(means, len(files.Rows))
 	return files
-}
-
-func (g *gatherer) list(r row) place {
-	g.listed++
-	return g.rows.add(r)
 }
 
 func (g *gatherer) diff(name string) place {

@@ -46,6 +46,12 @@ func hostile(t *testing.T, diffs bool) Session {
 	s.Bash("cat > heredoc.txt <<END\nSECRET-heredoc\nEND")
 	s.Bash("sed s/after/SECRET-sed/ a.txt > sed.txt")
 	s.Bash("printf SECRET-note > note.txt; rm -rf old")
+	session := opened(t, s)
+	session.Diffs = diffs
+	return session
+}
+
+func opened(t *testing.T, s *fake.Session) Session {
 	s.Flush()
 	t.Chdir(s.Project)
 	session, err := claudecode.Open(t.Context(), claudecode.Options{Session: "session"})
@@ -53,7 +59,7 @@ func hostile(t *testing.T, diffs bool) Session {
 	timeline, _, err := session.Timeline(t.Context())
 	require.NoError(t, err)
 	prompts := session.State.Prompts()
-	return Session{ID: session.ID, Timeline: timeline, State: session.State, Chosen: prompts[0], Folder: s.Project, Home: s.Home, Diffs: diffs}
+	return Session{ID: session.ID, Timeline: timeline, State: session.State, Chosen: prompts[0], Folder: s.Project, Home: s.Home}
 }
 
 // large has five files for each prompt, one of them deep in folders.
@@ -100,6 +106,19 @@ func TestALongSessionKeepsTheChosenPromptAndTheNewest(t *testing.T) {
 	require.Len(t, prompts, maxPrompts)
 	assert.Equal(t, []int{1, 7, 105}, []int{prompts[0].Number, prompts[1].Number, prompts[maxPrompts-1].Number})
 	assert.Contains(t, drawn.data.Footer[0], "100 of the session's 105 prompts")
+}
+
+func TestManyFilesLeaveRoomForFewerPrompts(t *testing.T) {
+	s := fake.New(t, scratch.Isolate(t), "session")
+	scratch.Shell(t, s.Project, "git init -q; git commit -qm empty --allow-empty")
+	for range 60 {
+		s.Prompt("think")
+	}
+	s.Bash("i=0; while [ $i -lt 2000 ]; do i=$((i+1)); : > $i; done")
+	drawn, err := Draw(opened(t, s))
+	require.NoError(t, err)
+	assert.Len(t, drawn.data.Prompts, 50)
+	assert.Len(t, drawn.data.Rows, 2000)
 }
 
 func TestDiffsAreBounded(t *testing.T) {

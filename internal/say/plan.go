@@ -1,7 +1,6 @@
 package say
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/prewind/prewind/checkpoint"
@@ -10,17 +9,12 @@ import (
 	"github.com/prewind/prewind/restore"
 )
 
-// InMenu reports whether /rewind lists a prompt.
-func InMenu(state checkpoint.State, prompt checkpoint.Prompt) bool {
-	return slices.ContainsFunc(state.Conversation(), func(p checkpoint.Prompt) bool { return p.ID == prompt.ID })
-}
-
 // NotOffered says why /rewind has no code action at a plan's prompt, without a full stop. It is empty if it has one, or needs none.
 func NotOffered(state checkpoint.State, plan restore.Plan) string {
 	switch {
 	case plan.Status == restore.NoCheckpoint:
 		return "It has no checkpoint: " + plan.Reason
-	case !InMenu(state, plan.Prompt):
+	case !state.Shows(plan.Prompt.ID):
 		return "It has left the conversation, and with it the menu"
 	case !plan.Previewed() && len(plan.Files) > 0:
 		return "The menu has no code action there, since its preview shows no change"
