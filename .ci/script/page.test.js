@@ -93,6 +93,9 @@ onPage("a long list opens to its end", "large.html", {}, async (page) => {
   await page.getByRole("button", { name: "Show more (50 left)" }).click();
   assert.equal(new Set(await page.locator(".path").allTextContents()).size, 200);
   assert.equal(await page.getByRole("button", { name: "Show more" }).count(), 0);
+  await page.getByRole("link", { name: "step 2 " }).first().click();
+  await isAt(page, 2);
+  assert.equal(await page.evaluate(() => scrollY), 0, "the next answer is in view");
 });
 
 onPage("the next step is a command to copy", "tour.html#2", { permissions: ["clipboard-read", "clipboard-write"] }, async (page) => {
@@ -128,6 +131,7 @@ onPage("markup in prompts, paths and diffs stays text", "hostile.html", { viewpo
   assert.match(await page.locator("h2").innerText(), /“<\/script><img src=x onerror=alert\(1\)> \{\{script\}\}”/);
   assert.ok((await page.locator(".path").allTextContents()).includes("<img src=x onerror=alert(2)>\\u202e.txt"));
   assert.match(await page.locator("#notes").innerText(), /it also removed any files at old/);
+  assert.match(await page.locator("header").innerText(), /holds file contents/);
   assert.equal(await page.locator("img").count(), 0);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), phone.width);
 });

@@ -5,6 +5,7 @@ package page
 type data struct {
 	Project string   `json:"project"`
 	Chosen  int      `json:"chosen"`
+	Banner  string   `json:"banner"`
 	Footer  []string `json:"footer"`
 	Prompts []prompt `json:"prompts"`
 	Rows    []row    `json:"rows"`

@@ -57,10 +57,14 @@ func gather(session Session) (data, error) {
 		}
 	}
 	slices.SortFunc(shown, func(a, b prompt) int { return a.Number - b.Number })
-	return data{
+	d := data{
 		Project: path.Base(g.mask.text(session.Folder)), Chosen: session.Chosen.Number, Footer: g.footer(len(shown), len(prompts)),
 		Prompts: shown, Rows: g.rows.items, Texts: g.texts.items,
-	}, nil
+	}
+	if session.Diffs {
+		d.Banner = "This page holds file contents: look through it before you share it."
+	}
+	return d, nil
 }
 
 func (g *gatherer) footer(shown, prompts int) (sentences []string) {
@@ -72,10 +76,10 @@ func (g *gatherer) footer(shown, prompts int) (sentences []string) {
 		sentences = append(sentences, say.Likely)
 	}
 	sentences = append(sentences, say.Unlisted, "Run commands in the project's folder. This page does not follow later changes there.")
-	if g.Diffs {
-		return append(sentences, "This page holds file contents: look through it before you share it.")
+	if !g.Diffs {
+		sentences = append(sentences, "This page holds no file contents. To see the changes too, make it with --diff.")
 	}
-	return append(sentences, "This page holds no file contents. To see the changes too, make it with --diff.")
+	return sentences
 }
 
 func (g *gatherer) prompt(report coverage.Report) prompt {

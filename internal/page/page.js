@@ -8,7 +8,8 @@
  * @typedef {{tone: string, verb: string, heading: string, rows: number[], step?: Step}} Group
  * @typedef {{number: number, text: string, answer: string, next?: Step,
  *   warnings: number[], groups: Group[], notes: number[]}} Prompt
- * @typedef {{project: string, chosen: number, footer: string[], prompts: Prompt[], rows: Row[], texts: string[]}} Data
+ * @typedef {{project: string, chosen: number, banner: string, footer: string[],
+ *   prompts: Prompt[], rows: Row[], texts: string[]}} Data
  */
 
 /** How many items of a list are shown until the rest are asked for. */
@@ -188,6 +189,7 @@ function followAddress() {
   }
   drawPrompt();
   link.scrollIntoView({ block: "nearest" });
+  scrollTo(0, 0); // to the answer
   link.focus({ preventScroll: true });
 }
 
@@ -207,6 +209,7 @@ function moveByKey(event) {
 }
 
 find("#title").textContent = `What /rewind does in ${data.project}`;
+find("#banner").textContent = data.banner;
 find("#prompts").append(...choices.map(({ link }) => link));
 find("footer").append(...data.footer.map((sentence) => make("p", {}, sentence)));
 filter.addEventListener("input", applyFilter);
