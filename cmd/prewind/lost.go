@@ -14,6 +14,7 @@ import (
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/say"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/recovery"
@@ -215,17 +216,7 @@ func (v lossView) printAdvice(a *app) {
 }
 
 func (v lossView) heading(loss history.Loss) string {
-	by := loss.By
-	by.Command = term.Brief(by.Command, 40)
-	text := string(loss.How) + " " + by.String()
-	switch loss.How {
-	case history.Dropped:
-		text = "left in a commit or a stash that no branch leads to"
-	case history.Reset:
-		text = "reset to git's version " + by.String()
-	case history.Rewound:
-		text = "taken back " + by.String()
-	}
+	by, text := loss.By, say.Loss(loss)
 	if v.sessions > 1 && by.Prompt > 0 { // each session numbers its own
 		text += fmt.Sprintf(" of session %.8s", by.Session)
 	}

@@ -117,7 +117,7 @@ Just lost something? Do not /rewind yet. In the project's folder, run: prewind l
 			root.AddCommand(command)
 		}
 	}
-	group("Get work back", a.lost(), a.recover(), a.log(), a.show(), a.restore(), a.revert(), a.turnDiff(), a.undo())
+	group("Get work back", a.browse(), a.lost(), a.recover(), a.log(), a.show(), a.restore(), a.revert(), a.turnDiff(), a.undo())
 	group("Before you rewind", a.list(), a.predict(), a.coverage(), a.sessions())
 	group("Keep it safe", a.install(), a.status(), a.floor(), a.uninstall())
 	group("The specification", a.rules(), a.simulate(), a.conform())

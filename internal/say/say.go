@@ -92,6 +92,19 @@ func Cause(cause history.Cause) string {
 	return cause.String()
 }
 
+// Loss says how some work went, and by what.
+func Loss(loss history.Loss) string {
+	switch loss.How {
+	case history.Dropped:
+		return "left in a commit or a stash that no branch leads to"
+	case history.Reset:
+		return "reset to git's version " + Cause(loss.By)
+	case history.Rewound:
+		return "taken back " + Cause(loss.By)
+	}
+	return string(loss.How) + " " + Cause(loss.By)
+}
+
 // Notes are about what no file's verdict covers.
 func Notes(report coverage.Report) (notes []string) {
 	for _, note := range report.Notes {
