@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
+
+	"github.com/prewind/prewind/internal/release"
 )
 
 // Verified is the newest Claude Code that the model was checked against.
@@ -114,31 +114,11 @@ type version [3]int
 
 // RulesFor returns the rules of a Claude Code version such as "2.1.358".
 func RulesFor(claudeVersion string) (Rules, error) {
-	v, ok := parseVersion(claudeVersion)
-	if !ok {
+	numbers := release.Numbers(claudeVersion)
+	if numbers == nil {
 		return Rules{}, fmt.Errorf("%q is not a Claude Code version, which looks like %s", claudeVersion, Verified)
 	}
-	return rulesAt(claudeVersion, v), nil
-}
-
-// CompareVersions orders two Claude Code versions, the older first. Text that is no version is the oldest.
-func CompareVersions(a, b string) int {
-	first, _ := parseVersion(a)
-	second, _ := parseVersion(b)
-	return slices.Compare(first[:], second[:])
-}
-
-func parseVersion(text string) (v version, ok bool) {
-	release, _, _ := strings.Cut(strings.TrimPrefix(text, "v"), "-")
-	parts := strings.Split(release, ".")
-	for i, part := range parts {
-		n, err := strconv.ParseUint(part, 10, 30)
-		if err != nil || len(parts) != len(v) {
-			return version{}, false
-		}
-		v[i] = int(n)
-	}
-	return v, true
+	return rulesAt(claudeVersion, version(numbers)), nil
 }
 
 func rulesAt(name string, v version) Rules {

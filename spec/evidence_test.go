@@ -13,6 +13,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/recording"
+	"github.com/prewind/prewind/internal/release"
 	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/spec"
 )
@@ -69,7 +70,7 @@ func TestVersionsFollowFromTheRecordings(t *testing.T) {
 // lacksAPart reports whether some part of a rule starts "From" a later version.
 func lacksAPart(rule spec.Rule, version string) bool {
 	parts := regexp.MustCompile(`From (\d+\.\d+\.\d+)`).FindAllStringSubmatch(rule.Sentence, -1)
-	return slices.ContainsFunc(parts, func(part []string) bool { return checkpoint.CompareVersions(version, part[1]) < 0 })
+	return slices.ContainsFunc(parts, func(part []string) bool { return release.Compare(version, part[1]) < 0 })
 }
 
 // holdsAfter plays a rule's scenario with another opening than its own version.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/release"
 	"github.com/prewind/prewind/restore"
 	"github.com/prewind/prewind/spec"
 )
@@ -95,7 +95,7 @@ func byVersion(t *testing.T, names []string) string {
 		links[found.version] = append(links[found.version], fmt.Sprintf("[%s](%s)", path.Base(name), found.file))
 	}
 	var groups []string
-	for _, version := range slices.SortedFunc(maps.Keys(links), checkpoint.CompareVersions) {
+	for _, version := range slices.SortedFunc(maps.Keys(links), release.Compare) {
 		groups = append(groups, version+" in "+strings.Join(links[version], ", "))
 	}
 	return strings.Join(groups, "; ")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/release"
 	"github.com/prewind/prewind/restore"
 )
 
@@ -104,6 +105,6 @@ func versionsOf(recordings []string) (versions []string) {
 		folder, _ := path.Split(name)
 		versions = append(versions, cmp.Or(strings.TrimSuffix(folder, "/"), checkpoint.Verified))
 	}
-	slices.SortFunc(versions, checkpoint.CompareVersions)
+	slices.SortFunc(versions, release.Compare)
 	return slices.Compact(versions)
 }

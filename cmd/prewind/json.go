@@ -13,6 +13,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/wire"
 	"github.com/prewind/prewind/restore"
+	"github.com/prewind/prewind/spec"
 )
 
 // The documents that put several of the library's values together. docs/schema.json is generated from them.
@@ -32,6 +33,9 @@ type (
 	coverageJSON struct {
 		coverage.ReportJSON
 		Session claudecode.SessionJSON `json:"session"`
+	}
+	rulesJSON struct {
+		Rules []spec.Rule `json:"rules"`
 	}
 	showJSON struct {
 		Version history.Version `json:"version"`

@@ -33,9 +33,7 @@ func (a *app) rules() *cobra.Command {
 				rules = []spec.Rule{rule}
 			}
 			if a.json {
-				return printJSON(struct {
-					Rules []spec.Rule `json:"rules"`
-				}{rules})
+				return printJSON(rulesJSON{rules})
 			}
 			for _, rule := range rules {
 				a.out.Line(term.Bold, "%s", rule.ID)

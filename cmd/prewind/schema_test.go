@@ -32,7 +32,7 @@ var documents = map[string]struct {
 }{
 	"lost":       {recovery.LossesJSON{}, "lost"},
 	"log":        {recovery.ListingJSON{}, "log"},
-	"show":       {showJSON{}, `show "$(prewind log app.js | awk 'NR == 1 { print $1 }')"`},
+	"show":       {showJSON{}, `show "$(prewind log app.js | awk '/app.js/ { print $1; exit }')"`},
 	"diff":       {recovery.Patch{}, "diff 2"},
 	"sessions":   {sessionsJSON{}, "sessions"},
 	"list":       {listJSON{}, "list"},
@@ -40,10 +40,8 @@ var documents = map[string]struct {
 	"coverage":   {coverageJSON{}, "coverage 1"},
 	"status":     {statusJSON{}, "status --claude-version " + checkpoint.Verified},
 	"floor list": {statesJSON{}, "floor list"},
-	"rules": {struct {
-		Rules []spec.Rule `json:"rules"`
-	}{}, "rules"},
-	"simulate": {spec.Report{}, "simulate ~/wrong.scenario"},
+	"rules":      {rulesJSON{}, "rules"},
+	"simulate":   {spec.Report{}, "simulate ~/wrong.scenario"},
 }
 
 func words[T any](values ...T) *jsonschema.Schema {
