@@ -103,6 +103,5 @@ func (r *recorded) keeper(prompt checkpoint.Prompt, version history.Version) kee
 }
 
 func (r *recorded) notes(prompt checkpoint.Prompt) []history.Note {
-	start := r.start(prompt)
-	return slices.DeleteFunc(r.Notes(), func(note history.Note) bool { return note.Cause.Time.Before(start) })
+	return r.NotesSince(r.start(prompt))
 }

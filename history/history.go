@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
@@ -198,11 +199,14 @@ type note struct {
 }
 
 // Notes lists them in order of time.
-func (h *History) Notes() []Note {
-	h = h.made()
-	notes := slices.Grow([]Note(nil), len(h.notes))
-	for _, n := range h.notes {
-		notes = append(notes, Note{n.text, *n.cause, n.removed})
+func (h *History) Notes() []Note { return h.NotesSince(time.Time{}) }
+
+// NotesSince lists the Notes of the commands from some time on.
+func (h *History) NotesSince(start time.Time) (notes []Note) {
+	for _, n := range h.made().notes {
+		if !n.cause.Time.Before(start) {
+			notes = append(notes, Note{n.text, *n.cause, n.removed})
+		}
 	}
 	return notes
 }
