@@ -39,8 +39,8 @@ func when(at time.Time) string {
 	switch at = at.Local(); {
 	case at.IsZero():
 		return "Earlier"
-	case at.Year() != time.Now().Year():
-		return at.Format("Jan 02  2006")
+	case at.Before(time.Now().AddDate(0, -6, 0)):
+		return at.Format(time.DateOnly)
 	}
 	return at.Format("Jan 02 15:04")
 }

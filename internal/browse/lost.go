@@ -3,6 +3,7 @@ package browse
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/say"
@@ -38,6 +39,9 @@ func (p Project) lostRows() (rows []*row) {
 		removals = append(removals, fmt.Sprintf("%s, %s: %s.", when(note.Cause.Time), say.Cause(note.Cause), note.Text))
 	}
 	if len(removals) > 0 {
+		if len(losses.Files) == 0 {
+			removals = slices.Insert(removals, 0, "No lost file was found by name. Press Tab for every version of every file.")
+		}
 		rows = append(rows, remark("(more may be lost)", removals...))
 	}
 	if p.Past.Sessions == 0 {
