@@ -1,6 +1,7 @@
 package checkpoint_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"testing"
 	"time"
@@ -130,4 +131,27 @@ func TestALiteralOfRulesChangesOnlyWhatItNames(t *testing.T) {
 	old, err := checkpoint.RulesFor("2.1.199")
 	require.NoError(t, err)
 	assert.Equal(t, old, checkpoint.New(checkpoint.Options{Rules: &checkpoint.Rules{Version: "2.1.199"}}).Rules())
+}
+
+func TestEventsMarshalFlatAndInWords(t *testing.T) {
+	text, err := json.Marshal([]checkpoint.Event{
+		checkpoint.Send{Text: "hi"}, checkpoint.EndTurn{}, checkpoint.Wait{For: time.Minute},
+		checkpoint.Change{By: checkpoint.BackgroundAgent, Ops: []checkpoint.Op{checkpoint.Write{Path: "/a", Mode: 0o755}}},
+	})
+	require.NoError(t, err)
+	assert.JSONEq(t, `[{"type": "send", "text": "hi"}, {"type": "end_turn"}, {"type": "wait", "seconds": 60},
+		{"type": "change", "by": "background_agent", "ops": [{"type": "write", "path": "/a", "content": {"known": false}, "mode": "755"}]}]`, string(text))
+}
+
+func TestARefusedEditSaysWhy(t *testing.T) {
+	state, err := checkpoint.State{}.Run(checkpoint.Send{},
+		checkpoint.Change{Ops: []checkpoint.Op{checkpoint.Touch{Path: "/d/a"}, checkpoint.Link{Target: "a", Path: "/d/link", Symbolic: true}}})
+	require.NoError(t, err)
+	for name, want := range map[string]checkpoint.Refusal{"/d/link": checkpoint.IsSymlink, "/d": checkpoint.Unreadable, "/d/a": ""} {
+		after, err := state.Step(checkpoint.Edit{Path: name, Content: checkpoint.Text("x")})
+		require.NoError(t, err)
+		assert.Equal(t, want, after.Refused(), name)
+		after, _ = after.Step(checkpoint.EndTurn{})
+		assert.Empty(t, after.Refused())
+	}
 }

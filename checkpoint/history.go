@@ -32,9 +32,9 @@ type Checkpoint struct {
 
 // NewCheckpoint makes a checkpoint from entries in the order that their paths
 // became tracked. It takes over the slice and the entries, which several
-// checkpoints may share and nothing may change afterwards.
+// checkpoints may share and nothing may change afterwards. It leaves out any that are nil.
 func NewCheckpoint(prompt string, entries []*Entry) Checkpoint {
-	return Checkpoint{prompt: prompt, entries: slices.Clip(entries)}
+	return Checkpoint{prompt: prompt, entries: slices.Clip(slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil }))}
 }
 
 // UnloadedCheckpoint stands for one that a transcript has, and whose entries were not read.

@@ -44,7 +44,7 @@ type Node struct {
 	Links int    `json:"links,omitzero"`
 	Inode uint64 `json:"inode,omitzero"`
 
-	// partial marks a folder that may have more in it than the Disk knows.
+	// partial marks a folder that may have more in it than the Disk knows, or a file that is only a guess.
 	partial bool
 }
 

@@ -39,7 +39,7 @@ func (d Disk) unknownFrom(real string) string {
 		return ""
 	}
 	folder := path.Dir(real)
-	if folder == "/" || d.at(folder).partial {
+	if folder == "/" || d.at(folder).partial && d.at(folder).Kind == Folder {
 		return real
 	}
 	return d.unknownFrom(folder)
@@ -48,6 +48,11 @@ func (d Disk) unknownFrom(real string) string {
 // assume gives an unknown path something to hold, since a step needs it. The guess is
 // a file, which a restore would write back: taking it for absent would predict its deletion.
 func (d Disk) assume(name string, kind Kind) Disk {
+	for folder := path.Dir(name); d.partial && len(folder) > 1; folder = path.Dir(folder) {
+		if node := d.at(folder); node.Kind == File && node.partial { // that guess was wrong
+			d = d.set(folder, Node{Kind: Folder, Mode: 0o755, partial: true})
+		}
+	}
 	place, _ := d.Stat(name) // the step meets the same error
 	if !place.Unknown {
 		return d
@@ -56,7 +61,7 @@ func (d Disk) assume(name string, kind Kind) Disk {
 	if kind == Folder {
 		return d.assumeFolders(place.Real)
 	}
-	return d.assumeFolders(path.Dir(place.Real)).set(place.Real, Node{Kind: File, Content: Unseen(place.Real), Mode: 0o644})
+	return d.assumeFolders(path.Dir(place.Real)).set(place.Real, Node{Kind: File, Content: Unseen(place.Real), Mode: 0o644, partial: true})
 }
 
 func (d Disk) assumeFolders(real string) Disk {

@@ -77,20 +77,26 @@ func (l *loader) assumeBackups(past *Past, t *testimony, named map[string]bool, 
 		if !met || !lastSeen(seen).Before(lastSeen(t.sightings[last])) {
 			latest[tracks] = i
 		}
-		if _, done := estimates[name]; done || !named[name] {
+		if _, done := estimates[name]; done || shelved || !named[name] {
 			continue
 		}
-		estimates[name] = past.At(seen.Path, seen.At)
+		estimates[name] = past.At(seen.Path, seen.At.Add(-time.Nanosecond)) // a first backup can have the very time of its edit's result
 		// A new backup with nothing recorded since the last one shows a change by hand.
-		if met && !shelved && len(past.Causes(seen.Path, lastSeen(t.sightings[last]), seen.At)) == 0 {
+		if met && len(past.Causes(seen.Path, lastSeen(t.sightings[last]), seen.At)) == 0 {
 			estimates[name] = history.Estimate{}
 		}
 	}
 	backup := l.shelf.backupsOf(l.ID)
 	for name := range named {
-		if file, _ := backup(name); !shelved || plainName(name) && file.Copy(io.Discard) == nil {
-			l.record.Backups[name], l.assumed.backups[name] = assumedFile(estimates[name], "backup "+name)
+		estimate := estimates[name]
+		if shelved {
+			file, _ := backup(name)
+			if !plainName(name) || file.Copy(io.Discard) != nil {
+				continue
+			}
+			estimate = history.Estimate{Version: history.Version{File: file, Exact: true}, Known: true}
 		}
+		l.record.Backups[name], l.assumed.backups[name] = assumedFile(estimate, "backup "+name)
 	}
 	return latest
 }

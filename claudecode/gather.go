@@ -71,9 +71,9 @@ func (g gatherer) gather(ctx context.Context) (*Past, error) {
 	testimonies := g.testimonies(ctx)
 	others.Wait()
 
-	past := &Past{Sessions: len(g.sessions), claude: host.Real(pathname.From("", g.Dir)), linked: linkedFinder()}
+	past := &Past{Sessions: len(g.sessions), claude: host.Real(host.Absolute(g.Dir)), linked: linkedFinder()}
 	if g.Floor.Dir != "" {
-		past.floor = host.Real(pathname.From("", g.Floor.Dir))
+		past.floor = host.Real(host.Absolute(g.Floor.Dir))
 	}
 	past.saved = tieStates(states, testimonies)
 	for at, state := range past.saved {

@@ -186,7 +186,7 @@ func (c *converter) convert(from *saved) checkpoint.Checkpoint {
 		}
 		entries[entry.rank] = entry.Entry
 	}
-	converted := checkpoint.NewCheckpoint(from.id, slices.DeleteFunc(entries, func(e *checkpoint.Entry) bool { return e == nil }))
+	converted := checkpoint.NewCheckpoint(from.id, entries)
 	for _, key := range from.bySkill {
 		converted = converted.WithSkillEdit(pathname.From(c.folder, key))
 	}

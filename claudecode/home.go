@@ -9,6 +9,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/settings"
 )
 
@@ -58,5 +59,5 @@ func (h Home) holding(transcript string) Home {
 func (h Home) settings() settings.Places { return settings.Places{Dir: h.Dir, Managed: h.Managed} }
 
 func (h Home) backups(session string) string {
-	return filepath.Join(h.Dir, "file-history", session)
+	return host.Native(host.Absolute(filepath.Join(h.Dir, "file-history", session)))
 }

@@ -163,3 +163,57 @@ func TestErrorsCanBeToldApartAndGiveNoCommand(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyFileIsNotTakenForAMissingOne(t *testing.T) {
+	scratch.Isolate(t)
+	laid := recording.Named(t, "2.1.358/empty-files").Lay(t, false)
+	require.NoError(t, os.RemoveAll(laid.Claude+"/file-history"))
+	session := open(t, laid, claudecode.Resumed)
+	turn, err := recovery.OpenTurn(t.Context(), session, session.State.Prompts()[1])
+	require.NoError(t, err)
+	changes := turn.PlanRevert([]string{laid.Project + "/a.txt", laid.Project + "/z.txt"}, recovery.ChangeNothing).Changes
+	require.Len(t, changes, 2)
+	for _, change := range changes {
+		assert.True(t, change.To.HasContent() && change.To.Size == 0, change.Path)
+	}
+}
+
+// A backup's bytes may be unknown to a transcript alone, but those of a first backup, from just before its edit, are never wrong.
+func TestACopyNeverGivesAFirstBackupOtherBytes(t *testing.T) {
+	scratch.Isolate(t)
+	compared := 0
+	for _, r := range recording.All(t) {
+		if r.Version != checkpoint.Verified || strings.Contains(r.Name, "cap") {
+			continue
+		}
+		laid := r.Lay(t, false)
+		real := open(t, laid, claudecode.Resumed).State
+		name, _ := filepath.Rel(laid.Claude, laid.Transcript)
+		whole, err := claudecode.Load(t.Context(), os.DirFS(laid.Claude), name, claudecode.Options{})
+		require.NoError(t, err)
+		alone, err := claudecode.Parse(t.Context(), []byte(scratch.Read(t, laid.Transcript)), claudecode.Options{})
+		require.NoError(t, err)
+		for _, kept := range real.Checkpoints() {
+			for entry := range kept.Entries() {
+				want, guess := real.Backup(entry.Backup), alone.State.Backup(entry.Backup).Content
+				if want.Kind != checkpoint.File {
+					continue
+				}
+				assert.True(t, want.Content.Equal(whole.State.Backup(entry.Backup).Content), "%s: %s", r.Name, entry.Path)
+				if entry.Version == 1 && guess.Known() {
+					compared++
+					assert.True(t, want.Content.Equal(guess), "%s: %s, from the transcript alone", r.Name, entry.Path)
+				}
+			}
+		}
+	}
+	assert.Greater(t, compared, 20)
+}
+
+func TestARelativeClaudeFolder(t *testing.T) {
+	s := threeTurns(t)
+	t.Chdir(s.Project)
+	session, err := claudecode.Open(t.Context(), claudecode.Options{Home: claudecode.Home{Dir: "../.claude"}})
+	require.NoError(t, err)
+	assert.Equal(t, effects(planAt(t, openFake(t, s), "1")), effects(planAt(t, session, "1")))
+}

@@ -102,6 +102,8 @@ func (j judge) whyLeft(name string, then history.Estimate) string {
 		return "/rewind writes it, instead of removing it; "
 	case changes && planned:
 		return "/rewind gives it content from another time; "
+	case file.Effect == restore.Write || file.Effect == restore.Delete:
+		return "/rewind changes it; "
 	case planned:
 		return "/rewind leaves it, since " + file.Reason + "; "
 	}

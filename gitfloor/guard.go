@@ -39,15 +39,15 @@ const (
 type Decision struct {
 	// Lost is the uncommitted work that the command would destroy: paths, and
 	// refs in words. It is only looked for when blocking.
-	Lost []string
+	Lost []string `json:"lost"`
 	// Committable are those paths in Lost that are in a repository, and that git does not ignore.
-	Committable []string
+	Committable []string `json:"committable"`
 	// Unsaved is what could not be saved, wherever the command might reach.
-	Unsaved []history.Problem
+	Unsaved []history.Problem `json:"unsaved"`
 	// Doomed is the part of Unsaved that the command itself names, and will destroy.
-	Doomed []history.Problem
+	Doomed []history.Problem `json:"doomed"`
 	// State is what was saved, if anything had to be.
-	State *State
+	State *State `json:"state,omitzero"`
 }
 
 // Guard saves whatever a command could destroy that git cannot give back. With

@@ -1,6 +1,7 @@
 package gitfloor
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
+	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/internal/writer"
@@ -199,7 +201,7 @@ func (m manifest) committed(ctx context.Context, r repo, names []string) map[str
 // Uncommitted scans a project for the files that no commit gives back, and the committed
 // ones that are gone. It also returns the working trees that it met. It writes nothing.
 func (s Store) Uncommitted(ctx context.Context, project string, since time.Time) (paths, repos []string, err error) {
-	if workplace.TooWide(project) {
+	if project = host.OnDisk(cmp.Or(project, ".")); workplace.TooWide(project) {
 		return nil, nil, nil
 	}
 	tree, err := s.open().scanner(project).Scan(ctx, scan.Root{Path: project})

@@ -63,13 +63,13 @@ func (l Label) scrubbed() Label {
 
 // State is one saved state. Its paths are real, and in the model's form.
 type State struct {
-	ID   string
-	Time time.Time
+	ID   string    `json:"id"`
+	Time time.Time `json:"time"`
 	Label
 	// Unsaved are the paths that could not be saved, and Skipped those that were left
 	// out by choice. Only the call that saved the state sets them.
-	Unsaved []history.Problem
-	Skipped []string
+	Unsaved []history.Problem `json:"unsaved,omitempty"`
+	Skipped []string          `json:"skipped,omitempty"`
 
 	ref, commit string
 	// record is the blob of state.json, and tree the commit's tree.

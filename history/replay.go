@@ -159,10 +159,10 @@ func (r *replay) useFile(act *Act) {
 	case act.Record == nil:
 		r.addStep(name, step{kind: unknownStep, cause: &act.Cause, act: act, makes: true})
 	default:
-		if act.Created {
-			r.addAbsence(name)
-		} else {
+		if !act.Created {
 			r.addClue(name, clue{kind: beforeClue, act: act, record: act.Record})
+		} else if !r.mayBeEmpty(name, act) {
+			r.addAbsence(name)
 		}
 		r.addStep(name, step{kind: toolStep, cause: &act.Cause, act: act, sure: true, makes: true})
 		r.unlink(name) // the tools put a new file in its place

@@ -53,17 +53,20 @@ func (l Losses) JSON() LossesJSON {
 
 // FilePatchJSON is one of the files of `prewind diff --json`. Before and After are the names of versions.
 type FilePatchJSON struct {
-	Path   string          `json:"path"`
-	Before string          `json:"before,omitempty"`
-	After  string          `json:"after,omitempty"`
-	Exact  bool            `json:"exact"`
-	Causes []history.Cause `json:"causes"`
-	Patch  string          `json:"patch"`
+	Path   string `json:"path"`
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+	Exact  bool   `json:"exact"`
+	// Certain is set if the evidence also proves that the file held them just as the turn began and ended.
+	Certain bool            `json:"certain"`
+	Causes  []history.Cause `json:"causes"`
+	Patch   string          `json:"patch"`
 }
 
 // JSON is what the file's patch marshals as.
 func (f FilePatch) JSON() FilePatchJSON {
-	return FilePatchJSON{Path: pathname.Display(f.Path), Before: f.Before.Name(), After: f.After.Name(), Exact: f.Exact(), Causes: f.Causes, Patch: f.Text}
+	return FilePatchJSON{Path: pathname.Display(f.Path), Before: f.Before.Name(), After: f.After.Name(),
+		Exact: f.Exact(), Certain: f.Before.Certain && f.After.Certain, Causes: f.Causes, Patch: f.Text}
 }
 
 func (e Entry) MarshalJSON() ([]byte, error)     { return wire.Marshal(e.JSON()) }
@@ -73,5 +76,10 @@ func (f FilePatch) MarshalJSON() ([]byte, error) { return wire.Marshal(f.JSON())
 
 func (p Patch) MarshalJSON() ([]byte, error) {
 	type fields Patch
+	return wire.Marshal(fields(p))
+}
+
+func (p Plan) MarshalJSON() ([]byte, error) {
+	type fields Plan
 	return wire.Marshal(fields(p))
 }

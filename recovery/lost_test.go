@@ -64,14 +64,14 @@ func TestGoneOnlyIfGitCouldBeAsked(t *testing.T) {
 	p.Prompt("tidy up")
 	p.Bash("rm notes.md")
 	assert.Equal(t, []string{"notes.md deleted: gone"}, p.lost(t))
-	assert.Contains(t, reasons(p.planRecover(t).Problems), "notes.md: no source has")
+	assert.Contains(t, reasons(p.planRecover(t).Problems), "notes.md: no whole copy")
 
 	scratch.Write(t, p.Project+"/.git/config", "[[")
 	document, err := json.Marshal(recovery.Lost(p.past(t), nil))
 	require.NoError(t, err)
 	assert.Contains(t, string(document), `"git_failed":true`)
 	assert.NotContains(t, string(document), `"gone":true`)
-	assert.NotContains(t, reasons(p.planRecover(t).Problems), "notes.md: no source has")
+	assert.NotContains(t, reasons(p.planRecover(t).Problems), "notes.md: no whole copy")
 }
 
 func TestNewerWorkIsReplacedOnlyByName(t *testing.T) {

@@ -47,7 +47,8 @@ type FilePatch struct {
 	Text string
 }
 
-// Exact reports whether the file is known to have held just these two contents.
+// Exact reports whether the file is known to have held these two contents, to the byte. That it did so just
+// as the turn began and ended is proven only if both estimates are Certain.
 func (f FilePatch) Exact() bool {
 	return (f.Before.Exact || !f.Before.HasContent()) && (f.After.Exact || !f.After.HasContent())
 }

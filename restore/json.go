@@ -48,7 +48,10 @@ type FileJSON struct {
 func (f File) JSON() FileJSON {
 	file := FileJSON{Path: pathname.Display(f.Path), Action: f.Effect, Rule: f.Rule, Reason: f.Reason, Destroys: f.Destroys, Previewed: f.Previewed}
 	if f.Effect == Write && f.Wanted.Content.Known() {
-		file.SHA256, file.Mode = f.Wanted.Content.String(), fmt.Sprintf("%o", f.Wanted.Mode)
+		file.SHA256 = f.Wanted.Content.String()
+	}
+	if file.SHA256 != "" && f.Wanted.Mode != 0 { // a transcript alone has no modes
+		file.Mode = fmt.Sprintf("%o", f.Wanted.Mode)
 	}
 	return file
 }

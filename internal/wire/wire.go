@@ -27,8 +27,11 @@ func withOurs(options []json.Options) json.Options {
 
 // Tagged writes a struct with one more field first, "type", which tells the members of a union apart.
 func Tagged[T any](kind string, fields T) ([]byte, error) {
-	return Marshal(struct {
-		Type   string `json:"type"`
-		Fields T      `json:",inline"`
-	}{kind, fields})
+	object, err := Marshal(fields)
+	if err != nil {
+		return nil, err
+	} else if string(object) == "{}" {
+		return fmt.Appendf(nil, `{"type":%q}`, kind), nil
+	}
+	return fmt.Appendf(nil, `{"type":%q,%s`, kind, object[1:]), nil
 }

@@ -30,9 +30,10 @@ func awkwardContents() []twins {
 	}
 }
 
-// awkwardNames are valid on every common disk, and have one spelling in Unicode.
+// awkwardNames are valid on every common disk, which keeps their spelling. One has its accent composed, and one apart.
 func awkwardNames() []string {
-	return []string{"two words.txt", "данные.txt", "日本語", ".env", "ReadMe.MD", "-rf", "it's [a] $b;#%20.txt", "a.txt.bak"}
+	return []string{"two words.txt", "данные.txt", "日本語", ".env", "ReadMe.MD", "-rf", "it's [a] $b;#%20.txt", "a.txt.bak",
+		"caf\u00e9.txt", "nai\u0308ve.txt", " spaced.txt"}
 }
 
 // roughen gives some sessions awkward names, and some awkward contents.

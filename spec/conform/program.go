@@ -2,6 +2,7 @@ package conform
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ import (
 type Program struct {
 	// Command is the program and its arguments.
 	Command []string
-	// Timeout is how long a reply may take.
+	// Timeout is how long a reply may take. Zero is ten seconds.
 	Timeout time.Duration
 
 	process *process
@@ -42,7 +43,7 @@ type reply struct {
 func (p *Program) Subjects(ctx context.Context) func() (Subject, error) {
 	return InProject(func(project, dataDir string) (_ Checkpointer, err error) {
 		if p.process == nil || p.process.ended {
-			if p.process, err = start(ctx, p.Command, p.Timeout); err != nil {
+			if p.process, err = start(ctx, p.Command, cmp.Or(p.Timeout, 10*time.Second)); err != nil {
 				return nil, err
 			}
 		}

@@ -36,6 +36,9 @@ func (t Tally) String() string {
 // Run plays each session through a new subject, and stops at the first that
 // fails. If the subject is at fault, the error is a shrunk *Difference.
 func (s Suite) Run(ctx context.Context, newSubject func() (Subject, error)) (tally Tally, err error) {
+	if newSubject == nil {
+		return tally, errors.New("there is no way to make a subject")
+	}
 	if s.Profile, err = s.Profile.implied().onThisDisk(); err != nil {
 		return tally, err
 	}

@@ -70,6 +70,9 @@ func (t *trial) do(step spec.Step) (*Difference, error) {
 		return t.failed(difference, expectations(allowed, got)), nil
 	}
 	for _, law := range t.Laws {
+		if law.Check == nil {
+			continue
+		}
 		if err := law.Check(t.history); err != nil {
 			return t.failed(&Difference{Law: law.Name, Problem: "a law is broken", Expected: law.Sentence, Got: err.Error()}, nil), nil
 		}
