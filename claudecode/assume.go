@@ -77,12 +77,16 @@ func (l *loader) assumeBackups(past *Past, t *testimony, named map[string]bool, 
 		if !met || !lastSeen(seen).Before(lastSeen(t.sightings[last])) {
 			latest[tracks] = i
 		}
-		if _, done := estimates[name]; done || shelved || !named[name] {
+		if shelved || !named[name] {
 			continue
 		}
-		estimates[name] = past.At(seen.Path, seen.At.Add(-time.Nanosecond)) // a first backup can have the very time of its edit's result
+		at := seen.At
+		if _, atPrompt := slices.BinarySearchFunc(past.Turns, at, func(t history.Turn, at time.Time) int { return t.Start.Compare(at) }); !atPrompt {
+			at = at.Add(-time.Nanosecond) // a first backup can have the very time of its edit's result
+		}
+		estimates[name] = past.At(seen.Path, at) // the last backup to have a name is the one that is there
 		// A new backup with nothing recorded since the last one shows a change by hand.
-		if met && len(past.Causes(seen.Path, lastSeen(t.sightings[last]), seen.At)) == 0 {
+		if met && t.backups[last][0] != name && len(past.Causes(seen.Path, lastSeen(t.sightings[last]), seen.At)) == 0 {
 			estimates[name] = history.Estimate{}
 		}
 	}
@@ -94,7 +98,7 @@ func (l *loader) assumeBackups(past *Past, t *testimony, named map[string]bool, 
 			if !plainName(name) || file.Copy(io.Discard) != nil {
 				continue
 			}
-			estimate = history.Estimate{Version: history.Version{File: file, Exact: true}, Known: true}
+			estimate = history.Estimate{Version: history.Version{File: file}, Known: true, Certain: true}
 		}
 		l.record.Backups[name], l.assumed.backups[name] = assumedFile(estimate, "backup "+name)
 	}
@@ -134,7 +138,7 @@ func assumedFile(e history.Estimate, name string) (checkpoint.Node, history.File
 	switch {
 	case !e.Known || err != nil:
 		return node, history.File{Kind: checkpoint.File}
-	case e.Exact:
+	case e.Certain:
 		node.Content = checkpoint.Digest(sha256.Sum256(data), int64(len(data)))
 	default:
 		node.Content = checkpoint.Unseen(e.ID)

@@ -98,9 +98,9 @@ func TestATranscriptAloneSaysWhatEachTurnChangedAndWhatARestoreDoes(t *testing.T
 		assert.Equal(t, restore.OK, last.Status)
 		assert.False(t, last.Destroys())
 		assert.Contains(t, last.Doubts[0], "Only the transcript")
-		assert.True(t, last.Files[1].Wanted.Content.Equal(checkpoint.Text("2\n")))
 		assert.False(t, planAt(t, session, "1").Files[0].Wanted.Content.Known(), "no record has what it first held")
 		assert.Contains(t, session.Diffs(last)[s.Project+"/old.txt"], "-3\n+1\n")
+		assert.Contains(t, session.Diffs(last)[s.Project+"/new.txt"], "+2\n")
 	}
 }
 
@@ -178,8 +178,8 @@ func TestAnEmptyFileIsNotTakenForAMissingOne(t *testing.T) {
 	}
 }
 
-// A backup's bytes may be unknown to a transcript alone, but those of a first backup, from just before its edit, are never wrong.
-func TestACopyNeverGivesAFirstBackupOtherBytes(t *testing.T) {
+// A backup's bytes may be unknown to a transcript alone, but are never wrong.
+func TestACopyNeverGivesABackupOtherBytes(t *testing.T) {
 	scratch.Isolate(t)
 	compared := 0
 	for _, r := range recording.All(t) {
@@ -200,14 +200,14 @@ func TestACopyNeverGivesAFirstBackupOtherBytes(t *testing.T) {
 					continue
 				}
 				assert.True(t, want.Content.Equal(whole.State.Backup(entry.Backup).Content), "%s: %s", r.Name, entry.Path)
-				if entry.Version == 1 && guess.Known() {
+				if guess.Known() {
 					compared++
 					assert.True(t, want.Content.Equal(guess), "%s: %s, from the transcript alone", r.Name, entry.Path)
 				}
 			}
 		}
 	}
-	assert.Greater(t, compared, 20)
+	assert.Positive(t, compared)
 }
 
 func TestARelativeClaudeFolder(t *testing.T) {

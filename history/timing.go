@@ -23,6 +23,9 @@ func (t *track) dateOf(link int, within span) (date int64, ok bool) {
 	}
 	for i := link + 1; i < len(t.cells) && t.cells[i].best().same(after); i++ {
 		if modified := t.cells[i].modified; modified != nil {
+			if within.to == t.cells[i].from { // a clue, such as its birth, may have started the cell before it was written
+				within.to = t.cells[i].to
+			}
 			at := modified()
 			return at.UnixNano(), !at.IsZero() && fits(at.UnixNano())
 		}

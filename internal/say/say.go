@@ -32,10 +32,10 @@ func Next(report coverage.Report, folder, session string) Step {
 	unsure := slices.IndexFunc(report.Verdicts, func(v coverage.Verdict) bool { return v.By == coverage.Nothing || v.By == coverage.Unknown })
 	mendable := len(report.Verdicts) - report.Count(coverage.Rewind) - report.Count(coverage.Nothing) - report.Count(coverage.Unknown)
 	switch {
-	case mendable > 0:
-		return Step{"To undo what /rewind leaves as well:", Restore(report.Plan.Prompt.Number, session)}
 	case report.Plan.Destroys():
-		return Step{"To go back in a way that can be undone:", Restore(report.Plan.Prompt.Number, session)}
+		return Step{"Do this instead, which saves your work first:", Restore(report.Plan.Prompt.Number, session)}
+	case mendable > 0:
+		return Step{"To undo those too, do this instead:", Restore(report.Plan.Prompt.Number, session)}
 	case !report.Plan.Offered() && report.Count(coverage.Rewind) > 0:
 		return Step{"To go back all the same:", Restore(report.Plan.Prompt.Number, session)}
 	case unsure >= 0:
