@@ -44,6 +44,8 @@ func (h *History) At(name string, at time.Time) Estimate {
 		seen := t.links[left].checked
 		return t.estimate(seen.value, t.vouches(seen.Sighting, at) && !t.linkedUnseen() && !t.mirrors(left))
 	}
+	// Where the present cannot be seen, nothing confirms what came last.
+	unconfirmed := right == len(t.cells) && t.present == nil && !t.quiet(name, t.cells[left].to, when)
 	switch {
 	case when <= t.cells[left].to || right == len(t.cells) || t.links[left].watched || t.quiet(name, t.cells[left].to, when):
 		right = left
@@ -52,7 +54,7 @@ func (h *History) At(name string, at time.Time) Estimate {
 	}
 	l, r := &t.cells[left], &t.cells[right]
 	if l.exact.same(r.exact) {
-		certain := l.certain && r.certain && (left == right || t.undisturbed(left))
+		certain := l.certain && r.certain && !unconfirmed && (left == right || t.undisturbed(left))
 		return t.estimate(l.exact, certain && !t.linkedUnseen() && !t.mirrors(left))
 	}
 	earlier, later := l.fromBefore(), r.fromAfter()
