@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unique"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/parallel"
@@ -16,14 +17,36 @@ import (
 // printed is what the output of `git status` or `git diff` says of a working tree.
 type printed struct {
 	head int // the place in Heads of the commit that was checked out
-	// codes has the two letters of each path that a status lists.
-	codes map[string]string
+	// codes has each path that a status lists. Most statuses list the same paths.
+	codes map[unique.Handle[string]]code
 	// complete is set if the paths that a status does not list were as the commit has them.
 	complete bool
 	// early is set if the tree may have changed between the status and its time.
 	early bool
 	// diffs has the files of a diff.
 	diffs map[string]*fileDiff
+}
+
+// code is what a status says of a path, in few bytes.
+type code uint8
+
+const (
+	otherCode    code = iota
+	newCode           // untracked, or added
+	modifiedCode      // in the index or in the working tree, but not both
+	folderCode        // a whole folder, of which git does not list the files
+)
+
+func codeOf(letters, name string) code {
+	switch {
+	case strings.HasSuffix(name, "/"):
+		return folderCode
+	case letters == "??" || letters == "A " || letters == "AM":
+		return newCode
+	case letters == " M" || letters == "M ":
+		return modifiedCode
+	}
+	return otherCode
 }
 
 // fileDiff is one file's part of a diff.
@@ -68,21 +91,21 @@ func (r *replay) printedPaths() []string {
 			all = append(all, status.read)
 		}
 	}
-	found := make([][]string, len(all))
-	parallel.Each(len(all), func(i int) {
-		p := all[i]()
-		found[i] = slices.Collect(maps.Keys(p.diffs))
+	parallel.Each(len(all), func(i int) { all[i]() })
+	found := map[string]bool{}
+	for _, read := range all {
+		p := read()
+		for name := range p.diffs {
+			found[name] = true
+		}
 		for name, code := range p.codes {
 			if code != folderCode {
-				found[i] = append(found[i], name)
+				found[name.Value()] = true
 			}
 		}
-	})
-	return slices.Concat(found...)
+	}
+	return slices.Collect(maps.Keys(found))
 }
-
-// folderCode stands for the code of a whole folder, of which git does not list the files.
-const folderCode = "/"
 
 func (r *replay) readPrinted(c *command) *printed {
 	result, p := c.result(), c.effects.Printed
@@ -102,7 +125,7 @@ func (r *replay) readPrinted(c *command) *printed {
 
 // parseStatus reads git's short format. Any line of another form leaves it incomplete.
 func parseStatus(text, folder string, whole bool, head int) *printed {
-	p := &printed{head: head, codes: map[string]string{}, complete: whole}
+	p := &printed{head: head, codes: map[unique.Handle[string]]code{}, complete: whole}
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\r\n")
 		if len(line) > 2 && line[1] == ' ' && line[2] != ' ' {
@@ -118,10 +141,7 @@ func parseStatus(text, folder string, whole bool, head int) *printed {
 			if plain, err := strconv.Unquote(name); err == nil {
 				name = plain
 			}
-			p.codes[path.Join(folder, name)] = line[:2]
-			if strings.HasSuffix(name, "/") {
-				p.codes[path.Join(folder, name)] = folderCode
-			}
+			p.codes[unique.Make(path.Join(folder, name))] = codeOf(line[:2], name)
 		}
 	}
 	return p
@@ -172,16 +192,16 @@ func (p *printed) events(repo *repository, name string) []event {
 		return nil
 	}
 	committed := repo.Committed(p.head, name)
-	switch code, listed := p.codes[name]; {
-	case code == "??" || code == "A " || code == "AM":
+	switch code, listed := p.codes[unique.Make(name)]; {
+	case code == newCode:
 		return []event{{clue: &clue{kind: existsClue}}}
-	case code == " M" || code == "M ":
+	case code == modifiedCode:
 		return []event{{clue: &clue{kind: existsClue}}, {clue: differsFrom(committed)}}
 	case listed || !p.complete || !committed.HasContent() && repo.Ignored(name):
 		return nil
 	}
 	for folder := path.Dir(name); len(folder) >= len(repo.Dir) && folder != "/"; folder = path.Dir(folder) {
-		if _, listed := p.codes[folder]; listed { // git names a new folder, and not what is in it
+		if _, listed := p.codes[unique.Make(folder)]; listed { // git names a new folder, and not what is in it
 			return nil
 		}
 	}

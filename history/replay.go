@@ -202,7 +202,24 @@ func (r *replay) eventsOf(name string) []event {
 		events = append(events, r.gitEvents(repo, name)...)
 	}
 	slices.SortStableFunc(events, inOrder)
+	shareClues(events)
 	return r.withDiffs(name, events)
+}
+
+// shareClues lets the clues that say the same, as those of one `git status` after another do, be the same one.
+func shareClues(events []event) {
+	exists, differs := &clue{kind: existsClue}, (*clue)(nil)
+	for i, e := range events {
+		switch c := e.clue; {
+		case c == nil:
+		case c.kind == existsClue:
+			events[i].clue = exists
+		case c.kind == differsClue && differs != nil && differs.file.SameContent(c.file):
+			events[i].clue = differs
+		case c.kind == differsClue:
+			differs = c
+		}
+	}
 }
 
 // longestQuiet is how long a file is taken to be left alone within a turn. A longer

@@ -101,6 +101,7 @@ func (h *History) layOut(name string, events []event) *track {
 	}
 	t.readPresent()
 	events, steady := t.date(withRepeats(events), values)
+	t.cells, t.links = slices.Grow(t.cells, len(events)), make([]link, 0, len(events))
 	for i, e := range events {
 		switch s := e.sighting; {
 		case s != nil && (s.Vague || s.Racy && isMidAct(events[i:])):
@@ -120,7 +121,7 @@ func (h *History) layOut(name string, events []event) *track {
 	if t.present != nil {
 		t.sight(max(h.Now.UnixNano(), t.last().to+1), &Sighting{Source: OnDisk}, t.present, steady)
 	}
-	t.cells, t.links = slices.Clone(t.cells), slices.Clone(t.links) // without the room that growing left
+	t.cells, t.links = slices.Clone(t.cells), slices.Clone(t.links) // without the room that is left
 	return t
 }
 

@@ -55,7 +55,7 @@ func resultOf(record Record) (result Result) {
 
 // withDiffs holds the steps that a command's text suggests against what Claude Code saw it do.
 func (r *replay) withDiffs(name string, events []event) []event {
-	var merged []event
+	merged := make([]event, 0, len(events))
 	for len(events) > 0 {
 		first := events[0]
 		if first.step == nil || first.step.act == nil || first.step.act.Diff == nil {
