@@ -15,6 +15,7 @@ import (
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/internal/recording"
 	"github.com/prewind/prewind/internal/scratch"
+	"github.com/prewind/prewind/internal/transcript"
 	"github.com/prewind/prewind/restore"
 )
 
@@ -98,6 +99,46 @@ func TestLosingAnyRecord(t *testing.T) {
 		}
 	}
 	assert.Less(t, doubted, strings.Count(whole, "\n")/2, "most records cannot change an answer")
+}
+
+func TestARecordPastALimitCostsOnlyItself(t *testing.T) {
+	scratch.Isolate(t)
+	r := recording.Named(t, "2.1.358/drill")
+	title := func(length int) string {
+		const start, end = `{"type":"ai-title","aiTitle":"`, `"}`
+		return start + strings.Repeat("x", length-len(start+end)) + end
+	}
+	for name, test := range map[string]struct {
+		line    string
+		skipped bool
+	}{
+		"at the limit":     {title(transcript.MaxLine), false},
+		"past the limit":   {title(transcript.MaxLine + 1), true},
+		"braces in a text": {`{"type":"ai-title","aiTitle":"` + strings.Repeat("{},", 1<<18) + `"}`, false},
+		"many objects":     {`{"type":"assistant","message":{"content":[` + strings.Repeat("{},", 1<<18) + `{}]}}`, true},
+		"many lines":       {`{"type":"user","message":{"content":"` + strings.Repeat(`\n`, 3<<20) + `"}}`, true},
+		"long path":        {`{"type":"user","uuid":"u","cwd":"` + strings.Repeat("/a", 1<<16) + `"}`, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			laid := r.Lay(t, false)
+			prompts := open(t, laid, claudecode.Resumed).State.Prompts()
+			rewrite(t, laid.Transcript, func(i int, line string) string {
+				if i == 0 || i == 4 {
+					return test.line + "\n" + line
+				}
+				return line
+			})
+			session := open(t, laid, claudecode.Resumed)
+			assert.Equal(t, prompts, session.State.Prompts())
+			assert.Len(t, session.State.Checkpoints(), 3)
+			assert.Equal(t, test.skipped, len(session.State.Doubts()) > 0)
+			if !test.skipped {
+				assert.Empty(t, session.Warnings)
+			} else if assert.Len(t, session.Warnings, 2) {
+				assert.Contains(t, session.Warnings[1], laid.Transcript+":6: skipped a record that is too large")
+			}
+		})
+	}
 }
 
 func TestParentCyclesEnd(t *testing.T) {

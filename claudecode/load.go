@@ -184,7 +184,7 @@ func (l *loader) reportDamage() {
 // skipped is the warning about a line that could not be read.
 func skipped(path string, line int32, oversized bool) string {
 	if oversized {
-		return fmt.Sprintf("%s:%d: skipped a record that is too large: over %d MiB, or with too many values", path, line, transcript.MaxLine>>20)
+		return fmt.Sprintf("%s:%d: skipped a record that is too large: it is over %d MiB, or too much is in it", path, line, transcript.MaxLine>>20)
 	}
 	return fmt.Sprintf("%s:%d: skipped a damaged record", path, line)
 }

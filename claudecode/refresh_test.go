@@ -88,6 +88,23 @@ func TestARefreshSeesFilesAndATranscriptThatWasRewrittenOrMoved(t *testing.T) {
 	assert.Len(t, session.State.Prompts(), 1)
 }
 
+func TestASessionOpenedForItsHistoryGivesItTwiceAndRefreshes(t *testing.T) {
+	s := threeTurns(t)
+	session, err := claudecode.Open(t.Context(), claudecode.Options{Session: s.Transcript, Home: claudecode.Home{Dir: s.Home + "/.claude"}, History: true})
+	require.NoError(t, err)
+	want := reportAt(t, openFake(t, s), session.State.Prompts()[0].ID).Verdicts
+	require.NotEmpty(t, want)
+	for range 2 {
+		assert.Equal(t, want, reportAt(t, session, session.State.Prompts()[0].ID).Verdicts)
+	}
+	for count := 4; count <= 5; count++ {
+		s.Prompt("go on")
+		s.Flush()
+		require.NoError(t, session.Refresh(t.Context()))
+		require.Len(t, session.State.Conversation(), count)
+	}
+}
+
 func TestARefreshSeesAChangeThatKeepsSizeAndDate(t *testing.T) {
 	if testing.Short() {
 		t.Skip("a file is remembered only once it is two seconds old")

@@ -165,6 +165,7 @@ func shownByHunks(hunks []Hunk) (s shown) {
 
 // numberedParts reads lines that each start with their number, and passes over any others.
 func numberedParts(text string) (parts []part) {
+	var lines [][]string // of each part
 	next := 0
 	for line := range strings.SplitSeq(text, "\n") {
 		line = strings.TrimLeft(line, " ")
@@ -177,12 +178,15 @@ func numberedParts(text string) (parts []part) {
 		switch {
 		case !ok || err != nil:
 			continue
-		case number == next:
-			parts[len(parts)-1].text += "\n" + rest
+		case number == next && len(parts) > 0:
+			lines[len(lines)-1] = append(lines[len(lines)-1], rest)
 		default:
-			parts = append(parts, part{number, rest})
+			parts, lines = append(parts, part{first: number}), append(lines, []string{rest})
 		}
 		next = number + 1
+	}
+	for i := range parts {
+		parts[i].text = strings.Join(lines[i], "\n")
 	}
 	return parts
 }

@@ -123,10 +123,17 @@ func (r *replay) readPrinted(c *command) *printed {
 	return parseStatus(result.Text, folder, whole, c.repo.headAt(at))
 }
 
+// maxListed is how many paths of one status are read.
+const maxListed = 50_000
+
 // parseStatus reads git's short format. Any line of another form leaves it incomplete.
 func parseStatus(text, folder string, whole bool, head int) *printed {
 	p := &printed{head: head, codes: map[unique.Handle[string]]code{}, complete: whole}
 	for line := range strings.Lines(text) {
+		if len(p.codes) >= maxListed {
+			p.complete = false
+			break
+		}
 		line = strings.TrimRight(line, "\r\n")
 		if len(line) > 2 && line[1] == ' ' && line[2] != ' ' {
 			line = " " + line // the first line may have lost its leading space

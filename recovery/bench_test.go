@@ -2,6 +2,7 @@ package recovery_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/fake"
 	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/recovery"
@@ -59,6 +62,45 @@ func BenchmarkLongSession(b *testing.B) {
 	benchmarkLost(b, p)
 	benchmarkLog(b, p, "LogFile", recovery.Search{Names: []string{"pkg0/file0.go"}})
 	benchmarkLog(b, p, "LogText", recovery.Search{Text: "long step 77."})
+	benchmarkPlans(b, p)
+}
+
+// benchmarkPlans times what follows the gathering of a history, but for Find and PlanUndo, which gather their own.
+func benchmarkPlans(b *testing.B, p project) {
+	ctx := b.Context()
+	session, err := claudecode.Open(ctx, claudecode.Options{Home: p.home, Session: p.Transcript})
+	require.NoError(b, err)
+	prompts := session.State.Prompts()
+	turn, err := recovery.OpenTurn(ctx, session, prompts[len(prompts)-100])
+	require.NoError(b, err)
+	name := turn.Past.Versions(p.Project + "/pkg0/file0.go")[3].Name()
+	for _, job := range []struct {
+		name string
+		// found reports whether the call had an answer.
+		found func() bool
+	}{
+		{"Diff", func() bool { return len(turn.Diff(nil).Files) > 0 }},
+		{"PlanRevert", func() bool { return len(turn.PlanRevert(nil, recovery.LeaveMarkers).Changes) > 0 }},
+		{"PlanRestore", func() bool {
+			plan, err := turn.PlanRestore(ctx, recovery.AtStart, nil)
+			return err == nil && len(plan.Changes) > 0
+		}},
+		{"PlanRecover", func() bool { return len(recovery.PlanRecover(turn.Past, recovery.Wish{}).Changes) > 0 }},
+		{"Find", func() bool {
+			_, _, err := recovery.Find(ctx, p.home, p.Project, name)
+			return err == nil
+		}},
+		{"PlanUndo", func() bool {
+			_, err := recovery.PlanUndo(ctx, p.home, p.Project)
+			return errors.Is(err, gitfloor.ErrNothingToUndo)
+		}},
+	} {
+		b.Run(job.name, func(b *testing.B) {
+			for b.Loop() {
+				require.True(b, job.found())
+			}
+		})
+	}
 }
 
 // BenchmarkManySessions writes 2,000 sessions, 1 GB in all: half in one project, and half over 20 others.

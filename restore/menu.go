@@ -32,7 +32,7 @@ func (r Row) Offered() bool {
 		return false
 	}
 	targets, _ := r.state.Targets(r.Prompt.ID)
-	return !r.state.Rules().HidesIdleCodeActions || len(changed(*r.state, targets, nil)) > 0
+	return !r.state.Rules().HidesIdleCodeActions || previewsAny(*r.state, targets)
 }
 
 // Label is the line under the prompt in the menu, less its line counts.

@@ -32,10 +32,25 @@ type verdict struct {
 }
 
 func play(state checkpoint.State, targets []checkpoint.Entry) ([]File, []checkpoint.Op) {
+	r := playUntil(state, targets, func(File) bool { return false })
+	return r.files, r.ops
+}
+
+// previewsAny reports whether the dry run lists any file.
+func previewsAny(state checkpoint.State, targets []checkpoint.Entry) bool {
+	previewed := func(file File) bool { return file.Previewed }
+	return slices.ContainsFunc(playUntil(state, targets, previewed).files, previewed)
+}
+
+// playUntil may stop once some file is enough.
+func playUntil(state checkpoint.State, targets []checkpoint.Entry, enough func(File) bool) run {
 	r := run{state: state, rules: state.Rules(), disk: state.Disk()}
 	r.incomplete = slices.ContainsFunc(targets, func(t checkpoint.Entry) bool { return t.Failed })
 	var last []checkpoint.Entry
 	for _, target := range targets {
+		if len(r.files) > 0 && enough(r.files[len(r.files)-1]) {
+			return r
+		}
 		if r.rules.DeletesLast && target.Backup == "" && !target.Failed {
 			last = append(last, target)
 			continue
@@ -47,7 +62,7 @@ func play(state checkpoint.State, targets []checkpoint.Entry) ([]File, []checkpo
 		r.failed = failed
 		r.visit(target)
 	}
-	return r.files, r.ops
+	return r
 }
 
 func (r *run) visit(target checkpoint.Entry) {

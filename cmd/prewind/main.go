@@ -47,6 +47,7 @@ func run() int {
 	if len(os.Args) > 1 && os.Args[1] == "hook" && !slices.Contains(os.Args, "--help") {
 		return runHook(os.Args[2:], os.Stdin, os.Stdout)
 	}
+	spareAddressSpace()
 	limitMemory()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

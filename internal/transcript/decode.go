@@ -111,6 +111,10 @@ func (p *parser) addSkimmed(text []byte, offset int64) {
 	if !ok {
 		line = classify(text)
 	}
+	if len(text) > maxName && max(p.longestName(), line.Record.longestName()) > maxName {
+		p.lines = append(p.lines, Line{Kind: Lost, Number: p.number, Oversized: true})
+		return
+	}
 	line = p.add(line, text, offset)
 	if p.gatherer != nil {
 		p.gatherer.add(&p.outline, line)

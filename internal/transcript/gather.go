@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/prewind/prewind/internal/shell"
 )
 
 // gatherer collects the activity in one part of a transcript. A call's result may
@@ -146,6 +148,9 @@ func touchesFiles(tool []byte) bool {
 	return bytes.HasPrefix(tool, []byte("mcp__"))
 }
 
+// maxCommand is how much of a command is kept. One that is cut is still too long to analyse, and so counts as opaque.
+const maxCommand = shell.MaxCommand + 1
+
 func (g *gatherer) callOf(o *outline, block *blockOutline) Use {
 	call := Use{
 		ID:     block.id.key(),
@@ -156,7 +161,8 @@ func (g *gatherer) callOf(o *outline, block *blockOutline) Use {
 	}
 	switch call.Tool {
 	case "Bash", "PowerShell", "Monitor":
-		call.Command = g.intern(block.command.bytes())
+		command := block.command.bytes()
+		call.Command = g.intern(command[:min(len(command), maxCommand)])
 		call.Background = block.background || call.Tool == "Monitor"
 	case "Write", "Edit", "MultiEdit", "NotebookEdit", "Read":
 		call.Path = g.intern(block.path.bytes())

@@ -53,6 +53,21 @@ type Record struct {
 // Time is when the record was made, or zero.
 func (r *Record) Time() time.Time { return parseTime(r.Timestamp) }
 
+// longestName is 0 for no record.
+func (r *Record) longestName() (longest int) {
+	if r == nil {
+		return 0
+	}
+	attached, backup := r.Attachment.Value, r.Backup.Value
+	for _, name := range []string{
+		r.Subtype, r.UUID, r.Parent, r.Timestamp, r.Session, r.Version, r.Entrypoint, r.PromptID, r.PermissionMode, r.Source,
+		r.Origin.Value.Kind, attached.Source, attached.Mode, r.LogicalParent, r.DeltaOf, r.DeltaCall, r.DeltaPath, backup.Name, backup.RealParent,
+	} {
+		longest = max(longest, len(name))
+	}
+	return longest
+}
+
 func parseTime(timestamp string) time.Time {
 	parsed, _ := time.Parse(time.RFC3339Nano, timestamp)
 	return parsed

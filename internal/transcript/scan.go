@@ -9,14 +9,17 @@ import (
 	"sync"
 )
 
-// MaxLine is the longest line that is read, in bytes. Real ones reach a quarter of it.
-const MaxLine = 64 << 20
+// MaxLine is the longest line that is read, in bytes. Real ones reach 15 MB.
+const MaxLine = 32 << 20
 
-// The most objects, and values of any kind, in a line that is read. Decoded, each can take a hundred times its text.
+// Decoded, a small thing can take a hundred times its text, so a line is read only if it has at most so many.
 const (
 	maxObjects = 1 << 17
-	maxValues  = 1 << 21
+	maxValues  = 1 << 21 // in all, and again the lines of its texts
 )
+
+// maxName is the longest path or id that is read. Unlike a file's text, it stays in memory.
+const maxName = 64 << 10
 
 // longLine is the length from which lines take turns, so that memory does not grow with the number of cores.
 const longLine = 4 << 20
@@ -129,9 +132,11 @@ func lineOf(text []byte, offset int64) rawLine {
 	return line
 }
 
-// isCrowded reports whether some JSON has too many objects or values.
+// isCrowded reports whether some JSON has too many objects, values or lines.
 func isCrowded(text []byte) bool {
-	if len(text) <= maxObjects || bytes.Count(text, []byte("{")) <= maxObjects && bytes.Count(text, []byte(",")) <= maxValues {
+	if len(text) > maxValues && bytes.Count(text, []byte(`\n`)) > maxValues {
+		return true
+	} else if len(text) <= maxObjects || bytes.Count(text, []byte("{")) <= maxObjects && bytes.Count(text, []byte(",")) <= maxValues {
 		return false
 	}
 	objects, values := 0, 0

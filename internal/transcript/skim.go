@@ -273,6 +273,14 @@ func (o *outline) line() (line Line, ok bool) {
 	return line, true
 }
 
+func (o *outline) longestName() int {
+	longest := max(len(o.cwd), len(o.agent), len(o.relocated), len(o.result.path), len(o.attachment.path), len(o.snapshot.ID), len(o.snapshot.Time))
+	for _, block := range o.blocks {
+		longest = max(longest, len(block.tool), len(block.path))
+	}
+	return longest
+}
+
 // results counts the results of tools in a record.
 func (o *outline) results() (count int) {
 	for i := range o.blocks {
