@@ -243,3 +243,19 @@ func TestAFragmentIsOnlyShown(t *testing.T) {
 	loss.Content, loss.Fragment = history.Bytes([]byte("some lines\n")), true
 	assert.Equal(t, "prewind show "+loss.Name(), loss.Command())
 }
+
+func TestALossIsPutDownToTheCommandThatTookIt(t *testing.T) {
+	for _, later := range []string{"git reset -q --hard", "git clean -fdq", "ls"} {
+		p := newProject(t, "echo a > a.txt"+commitAll)
+		p.Prompt("write")
+		p.Write("docs/new.md", "new\n")
+		p.Write("a.txt", "b\n")
+		p.Prompt("remove")
+		p.Bash("rm docs/new.md")
+		p.Prompt("tidy")
+		p.Bash(later)
+		losses := recovery.Lost(p.past(t), p.paths("docs")).Files
+		require.Len(t, losses, 1, later)
+		assert.Equal(t, "by Bash `rm docs/new.md`, in prompt 2", losses[0].By.String(), later)
+	}
+}

@@ -82,7 +82,7 @@ func (s *Session) Prompt(text string) (hookID string) {
 	s.prompt = s.parent
 	entries := make([]string, len(s.tracked))
 	for i, name := range s.tracked {
-		if s.edited[name] {
+		if s.edited[name] || s.isGone(name) {
 			s.backUp(name, s.records+1)
 		}
 		entries[i] = quote(name) + ":" + s.entries[name]
@@ -90,6 +90,12 @@ func (s *Session) Prompt(text string) (hookID string) {
 	clear(s.edited)
 	fmt.Fprintf(s.out, `{"type":"file-history-snapshot","messageId":%s,"snapshot":{"messageId":%[1]s,"trackedFileBackups":{%s}},"isSnapshotUpdate":false}`+"\n", s.prompt, strings.Join(entries, ","))
 	return hookID
+}
+
+// isGone reports whether a tracked file has been removed since its last backup.
+func (s *Session) isGone(name string) bool {
+	_, err := os.Lstat(filepath.Join(s.Project, name))
+	return err != nil && !strings.Contains(s.entries[name], `"backupFileName":null`)
 }
 
 func (s *Session) backUp(name string, version int) {
