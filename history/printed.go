@@ -1,6 +1,7 @@
 package history
 
 import (
+	"io"
 	"maps"
 	"path"
 	"slices"
@@ -23,8 +24,8 @@ type printed struct {
 	complete bool
 	// early is set if the tree may have changed between the status and its time.
 	early bool
-	// diffs has the files of a diff.
-	diffs map[string]*fileDiff
+	// diffs gives each of the files of a diff.
+	diffs map[string]func() *fileDiff
 }
 
 // code is what a status says of a path, in few bytes.
@@ -110,8 +111,10 @@ func (r *replay) printedPaths() []string {
 func (r *replay) readPrinted(c *command) *printed {
 	result, p := c.result(), c.effects.Printed
 	at := c.End.UnixNano()
-	if p.Kind == shell.Diff {
-		return &printed{diffs: parseDiff(result.Text, c.repo.Dir)}
+	if len(result.Text) > MaxText {
+		return &printed{}
+	} else if p.Kind == shell.Diff {
+		return &printed{diffs: c.readDiffs(result.Text)}
 	} else if c.heads > 0 { // it cannot be told which commit the status was against
 		return &printed{}
 	}
@@ -121,6 +124,20 @@ func (r *replay) readPrinted(c *command) *printed {
 	}
 	whole := result.Whole && (p.Lines == 0 || strings.Count(result.Text, "\n")+1 < p.Lines)
 	return parseStatus(result.Text, folder, whole, c.repo.headAt(at))
+}
+
+// readDiffs keeps the text of a diff only if it has so many files that reading it again for each would be slow.
+func (c *command) readDiffs(text string) map[string]func() *fileDiff {
+	const few = 16
+	parsed, diffs := parseDiff(text, c.repo.Dir), map[string]func() *fileDiff{}
+	for name, diff := range parsed {
+		if len(parsed) > few {
+			diffs[name] = func() *fileDiff { return diff }
+		} else {
+			diffs[name] = func() *fileDiff { return parseDiff(c.result().Text, c.repo.Dir)[name] }
+		}
+	}
+	return diffs
 }
 
 // maxListed is how many paths of one status are read.
@@ -194,7 +211,7 @@ func parseHunkHeader(line string) (h Hunk) {
 // events are what the output says of one path.
 func (p *printed) events(repo *repository, name string) []event {
 	if diff := p.diffs[name]; diff != nil {
-		return diff.events(repo)
+		return diffEvents(repo, diff)
 	} else if p.codes == nil {
 		return nil
 	}
@@ -218,8 +235,24 @@ func (p *printed) events(repo *repository, name string) []event {
 	return []event{{sighting: &Sighting{File: committed, Source: InGit}}}
 }
 
-// events rebuilds the file from git's side of the diff. The id that the diff gives for it proves the outcome.
-func (d *fileDiff) events(repo *repository) []event {
+// diffEvents are what a diff says of one file. Its bytes are rebuilt again when they are asked for.
+func diffEvents(repo *repository, read func() *fileDiff) []event {
+	content, ok := read().rebuild(repo)
+	if !ok {
+		return []event{{clue: &clue{kind: existsClue}}}
+	}
+	content.Source = func(to io.Writer) error {
+		again, _ := read().rebuild(repo) // without it, the bytes are not known
+		return again.Copy(to)
+	}
+	return []event{{sighting: &Sighting{File: File{Kind: checkpoint.File, Content: content}, Source: InTranscript}}}
+}
+
+// rebuild starts from git's side of the diff. The id that the diff gives for the file proves the outcome.
+func (d *fileDiff) rebuild(repo *repository) (Content, bool) {
+	if d == nil {
+		return Content{}, false
+	}
 	var base []byte
 	if strings.Trim(d.from, "0") != "" {
 		blob, _ := repo.Blob(d.from)
@@ -236,10 +269,10 @@ func (d *fileDiff) events(repo *repository) []event {
 	for _, ending := range []string{"", "\r"} {
 		data, ok := patch(base, withLastEnding(hunks, ending))
 		if content := Bytes(data); ok && len(d.to) >= 7 && strings.HasPrefix(content.ID, d.to) && !repo.Converts {
-			return []event{{sighting: &Sighting{File: File{Kind: checkpoint.File, Content: content}, Source: InTranscript}}}
+			return content, true
 		}
 	}
-	return []event{{clue: &clue{kind: existsClue}}}
+	return Content{}, false
 }
 
 func withLastEnding(hunks []Hunk, ending string) []Hunk {
