@@ -141,7 +141,10 @@ func (g gatherer) join(evidence *history.Evidence, testimonies []*testimony) (wa
 	for _, t := range testimonies {
 		count += len(t.acts)
 	}
-	evidence.Acts = make([]history.Act, 0, count)
+	if len(testimonies) == 1 {
+		evidence.Acts = testimonies[0].acts[:0] // which spares a long session's being held twice
+	}
+	evidence.Acts = slices.Grow(evidence.Acts, count)
 	for _, t := range slices.Backward(testimonies) {
 		if t.Outer && !t.narrowTo(g.project) {
 			continue
