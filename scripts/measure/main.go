@@ -53,7 +53,7 @@ func (o options) run() error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(folder)
+	defer os.RemoveAll(folder) //nolint:errcheck // it is temporary
 	if folder, err = filepath.EvalSymlinks(folder); err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (o options) printTable(ctx context.Context, inputs []input, p place) error 
 
 func (o options) column(ctx context.Context, in input, p place) (cells []string, _ error) {
 	fmt.Fprintln(os.Stderr, "measuring", in.name)
-	defer os.RemoveAll(p.home)
+	defer os.RemoveAll(p.home) //nolint:errcheck // it is temporary
 	// Another process writes it, since on Linux a child's peak starts from its parent's.
 	self, err := os.Executable()
 	if err != nil {
