@@ -23,4 +23,4 @@ func limitMemory() {
 }
 
 // memoryLimit leaves room for garbage beside the data in use, and for the runtime's own tables.
-func memoryLimit(live int64) int64 { return max(memoryBudget, live+live/4+8<<20) }
+func memoryLimit(live int64) int64 { return max(memoryBudget, live+live/5+8<<20) }
