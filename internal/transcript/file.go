@@ -76,7 +76,7 @@ func open(ctx context.Context, path string, start int64, progress func(share flo
 func (f *File) Extend(ctx context.Context) (bool, error) {
 	file, info, err := host.Open(f.Path)
 	if err != nil {
-		return false, nil //nolint:nilerr // opening it again says what is wrong
+		return false, nil // opening it again says what is wrong
 	}
 	defer file.Close()
 	whole := io.NewSectionReader(file, 0, info.Size())
