@@ -45,6 +45,8 @@ type Verdict struct {
 	Command string `json:"command,omitempty"`
 	// Replaces is set if Command would replace content that only the file has.
 	Replaces bool `json:"replaces"`
+	// UndoesHandEdit is set if the rewind takes back a change from outside Claude Code, and does not destroy it: some copy stays.
+	UndoesHandEdit bool `json:"undoes_hand_edit,omitzero"`
 }
 
 // Report is the coverage of one restore.
@@ -74,6 +76,9 @@ func (r Report) Summary() string {
 	var news []string
 	if destroyed := len(slices.DeleteFunc(slices.Clone(r.Plan.Files), func(f restore.File) bool { return !f.Destroys })); destroyed > 0 && r.Plan.Offered() {
 		news = append(news, "will DESTROY newer work in "+files(destroyed))
+	}
+	if byHand := len(slices.DeleteFunc(slices.Clone(r.Verdicts), func(v Verdict) bool { return !v.UndoesHandEdit })); byHand > 0 && r.Plan.Offered() {
+		news = append(news, "will take back your own edits in "+files(byHand))
 	}
 	switch {
 	case left > 0 && unknown > 0:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/prewind/prewind/checkpoint"
@@ -66,6 +67,9 @@ func (j judge) verdict(d history.Difference) (v Verdict, changed bool) {
 	}
 	v = Verdict{Path: d.Path, Certain: then.Certain && d.After.Known && len(j.plan.Doubts) == 0, Cause: firstCause(d.Causes)}
 	v.Rule = cmp.Or(j.plan.Rule, j.files[d.Path].Rule, restore.IgnoresUntracked)
+	if _, changes := j.restored[d.Path]; changes && !j.files[d.Path].Destroys {
+		v.UndoesHandEdit = undoesHandEdit(d, j.leaves(d, then))
+	}
 	if j.leaves(d, then) && d.After.Known {
 		v.By, v.Reason = Rewind, "/rewind undoes its changes"
 		return v, true
@@ -79,6 +83,15 @@ func (j judge) verdict(d history.Difference) (v Verdict, changed bool) {
 	}
 	v.Reason = j.whyLeft(d.Path, then) + v.Reason + doubt
 	return v, true
+}
+
+// undoesHandEdit looks among a file's changes. Unless it goes back wholly, those before its first edit are in its backup, and stay.
+func undoesHandEdit(d history.Difference, wholly bool) bool {
+	causes := d.Causes
+	if !wholly {
+		causes = causes[max(slices.IndexFunc(causes, history.Cause.ByEditTool), 0):]
+	}
+	return slices.ContainsFunc(causes, func(c history.Cause) bool { return c.By == history.Outside && c.Tool == "" })
 }
 
 // firstCause prefers a change that is known to have happened to one that is inferred.

@@ -292,7 +292,14 @@ func (r *replay) remove(c *command, change *shell.Change) {
 func (r *replay) noteRemoval(c *command, change *shell.Change, name string) {
 	// Claude Code's own list has all that went, but for what git ignores.
 	if listed := c.Diff != nil && change.Files == shell.Untracked; !change.Careful && !listed && !c.Failed {
-		text := "it also removed any files at " + pathname.Relative(r.Project, name) + " that git did not track, of which there is no record"
+		text := "if " + r.placeName(name) + " had other files that git did not track, they went too, and there is no record of them"
 		r.notes = append(r.notes, note{&c.Cause, text, name})
 	}
+}
+
+func (r *replay) placeName(name string) string {
+	if name == r.Project {
+		return "the project"
+	}
+	return pathname.Relative(r.Project, name)
 }

@@ -98,7 +98,7 @@ func (t *track) losses(onBranch map[string]bool) (losses []Loss) {
 		if after := t.cells[i+1].best(); after != nil && after.ID != "" {
 			later[after.ID] = true
 		}
-		before := t.cells[i].best()
+		before := t.lastHeld(i)
 		if before == nil || !before.HasContent() || later[before.ID] && !undone[before.ID] || onBranch[before.ID] {
 			continue
 		}
@@ -115,9 +115,18 @@ func (t *track) losses(onBranch map[string]bool) (losses []Loss) {
 	return losses
 }
 
+// lastHeld is what a file most likely held just before a link. A command's own diff knows of hand edits that earlier evidence does not.
+func (t *track) lastHeld(link int) *value {
+	c, s := &t.cells[link], t.links[link].step
+	if c.exact == nil && s != nil && s.changed && s.hunks != nil && c.behind != nil && c.behind.whole() && c.behind.HasContent() && s.hunks() != nil {
+		return c.behind.value
+	}
+	return c.best()
+}
+
 // lossOver judges what happened over one link to a file that was there before it.
 func (t *track) lossOver(link int) (loss Loss, ok bool) {
-	before, s := t.cells[link].best(), t.links[link].step
+	before, s := t.lastHeld(link), t.links[link].step
 	after := t.cells[link+1].best()
 	switch {
 	case s != nil && (s.moved || s.kind == appendStep || s.kind == substituteStep || s.kind == toolStep && s.cause.Tool != "Write"):
@@ -141,7 +150,7 @@ func (t *track) lossOver(link int) (loss Loss, ok bool) {
 
 // howLost is empty if a link's change was an ordinary one.
 func (t *track) howLost(link int, by Cause) How {
-	before, s := t.cells[link].best(), t.links[link].step
+	before, s := t.lastHeld(link), t.links[link].step
 	after := t.cells[link+1].best()
 	switch {
 	case by.Tool == Rewind && (after.HasContent() || t.rewoundTogether(link)):
@@ -162,7 +171,7 @@ func (t *track) howLost(link int, by Cause) How {
 	for next := link + 1; !after.whole() && next < len(t.cells); next++ {
 		after = t.cells[next].best()
 	}
-	if t.committed(after) && (s == nil || s.kind != toolStep) {
+	if t.committedBy(after, t.cells[link].to) && (s == nil || s.kind != toolStep) {
 		return Reset
 	}
 	old, _ := t.text(before)
@@ -200,6 +209,16 @@ func (t *track) committed(v *value) bool {
 	}
 	kept, ok := t.InGit(t.estimate(v, false).Version)
 	return ok && kept.Keeper == Branch
+}
+
+// committedBy reports whether a value was on a branch at some time already. An edit that is committed afterwards is no reset.
+func (t *track) committedBy(v *value, at int64) bool {
+	if !t.committed(v) {
+		return false
+	}
+	kept, _ := t.InGit(t.estimate(v, false).Version)
+	repo := t.repoOf(t.path)
+	return kept.At.Add(time.Second).Before(time.Unix(0, at)) || t.loadCommitted(t.path, repo.Committed(repo.headAt(at), t.path), InGit).same(v)
 }
 
 // missesLines reports whether the present file lacks anything of a value.

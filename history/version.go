@@ -218,8 +218,10 @@ func (t *track) listVersions() []listed {
 		var at time.Time
 		var cause *Cause
 		if best != nil && best.ID != "" {
-			if _, met := places[best.ID]; !met {
+			if place, met := places[best.ID]; !met {
 				at, cause = t.origin(i)
+			} else if first := &all[place]; first.cause != nil && first.cause.Tool == Restore { // which only put it back
+				first.at, first.cause = t.origin(i)
 			}
 		}
 		add(best, c.exact != nil, at, cause)

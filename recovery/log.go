@@ -25,7 +25,8 @@ import (
 type Search struct {
 	// Folder is the current one if it is empty.
 	Folder string
-	// Names are files or folders, from Folder. One with no slash, that is not there, stands for every file with that name.
+	// Names are files or folders, from Folder. One with no slash, that is not there, stands for every file with that name,
+	// or failing those, for every file of the project with that in its name.
 	Names []string
 	// Text keeps the versions that contain it, whatever their line ends.
 	Text string
@@ -201,8 +202,20 @@ func (s *searcher) choose(past *claudecode.Past) []string {
 	}
 	paths := spelt(past, s.paths)
 	names := slices.Concat(paths, past.Under(paths...), slices.DeleteFunc(past.Paths(), func(name string) bool { return !s.hasBareName(name) }))
+	if !slices.ContainsFunc(names, func(name string) bool { return len(past.Versions(name)) > 0 }) && !s.All {
+		for _, part := range s.bare {
+			names = append(names, namedLike(past, part)...)
+		}
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// namedLike lists the files that have some text in their name, in any letter case.
+func namedLike(past *claudecode.Past, part string) []string {
+	return slices.DeleteFunc(past.Paths(), func(name string) bool {
+		return !strings.Contains(strings.ToLower(path.Base(name)), strings.ToLower(part))
+	})
 }
 
 func (s *searcher) keep(versions []history.Version, now history.File) (kept []Entry) {
@@ -253,7 +266,24 @@ func Find(ctx context.Context, home claudecode.Home, folder, name string) (histo
 	case 0:
 		return history.Version{}, nil, fmt.Errorf("%w %s", ErrNoVersion, name)
 	case 1:
-		return found[0], in, nil
+		return confirmed(ctx, home, found[0], in)
 	}
 	return history.Version{}, nil, fmt.Errorf("%q %w: it starts the names of several versions", name, claudecode.ErrAmbiguous)
+}
+
+// confirmed looks for a version that is in doubt among git's older commits too, as the log of its file does.
+func confirmed(ctx context.Context, home claudecode.Home, v history.Version, in *claudecode.Past) (history.Version, *claudecode.Past, error) {
+	if v.Exact || v.Fragment || v.IsOrphan() {
+		return v, in, nil
+	}
+	past, err := home.History(ctx, in.Project(), claudecode.Query{Paths: []string{v.Path}, Narrow: true})
+	if err != nil {
+		return v, in, err
+	}
+	for _, again := range past.Versions(v.Path) {
+		if again.ID == v.ID {
+			return again, past, nil
+		}
+	}
+	return v, in, nil
 }

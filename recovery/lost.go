@@ -26,7 +26,7 @@ type Losses struct {
 	Ready int
 	// GitFailed is set if git could not be asked. It may then have what is marked Gone.
 	GitFailed bool
-	// Unknown are the paths that were asked about, and of which there is no trace.
+	// Unknown are the paths that were asked about, and and are not there, although no loss of them is known.
 	Unknown []history.Problem
 	// Warnings name evidence that could not be had.
 	Warnings []string
@@ -52,6 +52,11 @@ func Lost(past *claudecode.Past, paths []string) (losses Losses) {
 		met[loss.Path] = true
 	}
 	d.refuseUnknown()
+	for _, name := range paths {
+		if fate := fateOf(past, name); fate != "" && !met[name] {
+			d.refuse(name, fate)
+		}
+	}
 	losses.Unknown, losses.Warnings = d.problems, past.Warnings
 	noted := map[string]bool{}
 	for _, note := range slices.Backward(past.Notes()) {
@@ -66,6 +71,19 @@ func Lost(past *claudecode.Past, paths []string) (losses Losses) {
 		losses.Orphans = past.Orphans()
 	}
 	return losses
+}
+
+// fateOf says where the last content of a file that is gone is now, if that is safe. It is empty for any other.
+func fateOf(past *claudecode.Past, name string) string {
+	versions := past.Versions(name)
+	if now, err := past.Present(name); err != nil || now.HasContent() || len(versions) == 0 {
+		return ""
+	}
+	back := "`prewind recover " + versions[0].Name() + "` puts it back"
+	if holder := past.Holder(versions[0].File); holder != "" {
+		return "it is gone, but " + pathname.Relative(past.Project(), holder) + " holds the same: " + back
+	}
+	return "it was moved, or git has it: " + back
 }
 
 // cameBackSince reports whether a file holds uncommitted work that was itself taken away after a loss, and

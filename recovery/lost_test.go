@@ -151,7 +151,7 @@ func TestAPathWithNoTrace(t *testing.T) {
 	p.Prompt("work")
 	p.Write("src/a.txt", "a\n")
 	p.Bash("rm src/a.txt")
-	want := "a.txt: nothing is known of it: did you mean " + p.Project + "/src/a.txt?\n"
+	want := "a.txt: nothing is known of it: did you mean src/a.txt?\n"
 	assert.Equal(t, want, reasons(p.planRecover(t, "a.txt").Problems))
 	assert.Equal(t, want, reasons(recovery.Lost(p.past(t), p.paths("a.txt")).Unknown))
 }
@@ -258,4 +258,41 @@ func TestALossIsPutDownToTheCommandThatTookIt(t *testing.T) {
 		require.Len(t, losses, 1, later)
 		assert.Equal(t, "by Bash `rm docs/new.md`, in prompt 2", losses[0].By.String(), later)
 	}
+}
+
+func TestAnEditThatIsCommittedAfterwardsIsNoLoss(t *testing.T) {
+	p := newProject(t, "echo a > a.txt"+commitAll)
+	p.Prompt("write")
+	p.Write("new.txt", "one\ntwo\nthree\n")
+	scratch.Shell(t, p.Project, "sleep 0.05; printf 'one\\nmine\\nthree\\n' > new.txt")
+	p.Prompt("commit")
+	p.Bash("git add -A && GIT_COMMITTER_DATE= git commit -qm work") // dated now
+	assert.Empty(t, p.lost(t))
+}
+
+func TestAHalfRememberedNameLeadsToTheFile(t *testing.T) {
+	p := newProject(t, "echo a > a.txt"+commitAll)
+	p.Prompt("write")
+	p.Write("src/Cache.py", "cached\n")
+	p.Bash("mv src/Cache.py src/draft.py")
+	entries := p.log(t, recovery.Search{Names: []string{"cache"}})
+	require.Len(t, entries, 1)
+	assert.Equal(t, p.Project+"/src/Cache.py", entries[0].Path)
+	assert.Contains(t, recovery.Lost(p.past(t), p.paths("cache")).Unknown[0].Reason, "did you mean src/Cache.py?")
+	assert.Contains(t, recovery.Lost(p.past(t), p.paths("src/Cache.py")).Unknown[0].Reason, "src/draft.py holds the same")
+}
+
+func TestAVersionThatWasPutBackKeepsItsOwnTimeAndAuthor(t *testing.T) {
+	p := newProject(t, "echo a > a.txt"+commitAll)
+	p.Prompt("one")
+	p.Write("b.txt", "first\n")
+	p.Prompt("two")
+	p.Write("b.txt", "second\n")
+	_, _, err := p.home.Floor.Apply(t.Context(), p.planRestore(t, 2, recovery.AtStart).Plan, "prompt 2")
+	require.NoError(t, err)
+	var authors []string
+	for _, entry := range p.log(t, recovery.Search{Names: []string{"b.txt"}}) {
+		authors = append(authors, entry.Cause.String())
+	}
+	assert.Equal(t, []string{"by Write, in prompt 2", "by Write, in prompt 1"}, authors)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/term"
 )
 
 // Plan is what a recover, a restore or a revert would do. gitfloor.Store.Apply carries it out.
@@ -132,10 +133,8 @@ func (d *draft) outside(path string) string {
 
 // noTrace is what to say of a path that nothing is known of.
 func (d *draft) noTrace(name string) string {
-	for _, other := range d.Paths() {
-		if other != name && strings.EqualFold(path.Base(other), path.Base(name)) {
-			return "nothing is known of it: did you mean " + pathname.Display(other) + "?"
-		}
+	if others := slices.DeleteFunc(namedLike(d.Past, path.Base(name)), func(other string) bool { return other == name }); len(others) > 0 {
+		return "nothing is known of it: did you mean " + term.Some(pathname.RelativeAll(d.Project(), others), 3) + "?"
 	}
 	return "nothing is known of it: check its spelling, or search with `prewind log -S TEXT`"
 }

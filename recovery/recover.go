@@ -93,9 +93,9 @@ func (d *draft) obstacle(loss history.Loss) string {
 	case loss.Gone:
 		return "no whole copy was found of what it last held" + partOf(loss)
 	case !d.Owns(loss.Path) && !d.names(loss.Path):
-		return "it is outside the project's working tree: name it to put it back"
+		return "it is outside the project. To put it back all the same: prewind recover " + loss.Name()
 	case loss.Newer && !slices.Contains(d.named, loss.Path):
-		return "it has been worked on since: name it to replace that, or use --to FOLDER"
+		return "it has been worked on since. To replace that all the same: prewind recover " + loss.Name()
 	}
 	return ""
 }

@@ -92,9 +92,6 @@ func Check(name, text string) (results []Result) {
 }
 
 func (b block) run(name string) ([]Played, error) {
-	if b.stray {
-		return nil, &Error{name, b.start, 1, "Markdown does not take this for a block: put a blank line before it, and indent it no more than the text around it"}
-	}
 	scenario, err := parseLines(name, b.lines)
 	switch {
 	case err != nil:

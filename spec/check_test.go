@@ -38,6 +38,8 @@ func TestBlocksAreFoundAsPagesAreWritten(t *testing.T) {
 		"\n\n''''' Scenario title=\"A trap\" {2}\nexpect file a x\n''''''\n",
 		"\n\n'''scenario{1,3}\nexpect file a x\n'''\n",
 		"\n\n''' {.scenario}\nexpect file a x\n'''\n",
+		"\n<details>\n'''scenario\nexpect file a x\n'''",
+		"!!! note\n\n    '''scenario\n    expect file a x\n",
 		"<details>\n\n'''scenario\nexpect file a x\n'''\n</details>\n",
 		"\n\n'''scenario\nexpect file a x\n'''\n''''markdown\n'''scenario\nan example\n'''\n''''\n",
 		"\n\n'''scenario\nexpect file a x\n'''\n<!--\n'''scenario\nnot yet\n'''\n-->\n'''scenarios\nother\n'''\n'''scenario''' is the word.",
@@ -56,14 +58,12 @@ func TestBlocksAreFoundAsPagesAreWritten(t *testing.T) {
 func TestNoPagePassesUnchecked(t *testing.T) {
 	const good = "'''scenario\nprompt\n'''\n"
 	for page, want := range map[string]string{
-		"":                                     "p.MD: the page has no block",
-		"# A heading, which is a comment too":  "p.MD: the page has no block",
-		"'''senario\nprompt\n'''":              "p.MD: the page has no block",
-		good + "'''scenario\n'''":              "p.MD:4:1: the scenario has no steps",
-		good + "'''scenario\nedit a x\n'''":    "p.MD:5:1: no turn is running",
-		good + "> '''scenario\n> rewind é":     "p.MD:5:10: expected a number",
-		good + "<details>\n'''scenario\n'''":   "p.MD:5:1: Markdown does not take this for a block",
-		good + "!!! note\n\n    '''scenario\n": "p.MD:6:1: Markdown does not take this for a block",
+		"":                                    "p.MD: the page has no block",
+		"# A heading, which is a comment too": "p.MD: the page has no block",
+		"'''senario\nprompt\n'''":             "p.MD: the page has no block",
+		good + "'''scenario\n'''":             "p.MD:4:1: the scenario has no steps",
+		good + "'''scenario\nedit a x\n'''":   "p.MD:5:1: no turn is running",
+		good + "> '''scenario\n> rewind é":    "p.MD:5:10: expected a number",
 	} {
 		report := spec.NewReport(spec.Check("p.MD", inPage(page))...)
 		assert.False(t, report.OK, page)

@@ -166,8 +166,8 @@ func FuzzParse(f *testing.F) {
 // TestPurePackages holds the model to touching no file, clock, environment or
 // random source.
 func TestPurePackages(t *testing.T) {
-	allowed := regexp.MustCompile(`^(bytes|cmp|compress/zlib|crypto/sha256|embed|encoding/(binary|hex)|errors|fmt|io|io/fs|iter|maps|math|path|regexp|slices|sort|strconv|strings|sync|time|unicode.*|` +
-		`github.com/aymanbagabas/go-udiff|github.com/benbjohnson/immutable|github.com/yuin/goldmark/v2/(ast|parser)|mvdan.cc/sh/v3/(syntax|expand|pattern)|` +
+	allowed := regexp.MustCompile(`^(bytes|cmp|compress/zlib|crypto/sha256|embed|encoding/(binary|hex)|errors|fmt|io|io/fs|iter|maps|math|path|regexp|slices|sort|strconv|strings|sync|time|unicode.*|unique|` +
+		`github.com/aymanbagabas/go-udiff|github.com/benbjohnson/immutable|mvdan.cc/sh/v3/(syntax|expand|pattern)|` +
 		`github.com/prewind/prewind/(checkpoint|restore|coverage|history|internal/(frozen|ignore|oid|parallel|pathname|shell|shellword|wire|release)))$`)
 	for _, dir := range []string{"checkpoint", "restore", "coverage", "history", "spec", "internal/shell", "internal/frozen", "internal/ignore", "internal/shellword"} {
 		pkg, err := build.ImportDir("../"+dir, 0)

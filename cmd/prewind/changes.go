@@ -16,6 +16,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/say"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/internal/writer"
@@ -57,7 +58,8 @@ func (a *app) printChanges(plan gitfloor.Plan, folder string) {
 	for _, ref := range plan.Refs {
 		inGit = append(inGit, []string{ref})
 	}
-	a.out.Line(term.Bold, "%s", planSentence(plan, len(written), len(deleted), len(inGit)))
+	a.answer = planSentence(plan, len(written), len(deleted), len(inGit))
+	a.out.Line(term.Bold, "%s", a.answer)
 	a.printProblems(term.Bad, "This does NOT put back:", plan.Problems, folder)
 	a.printProblems(term.Warn, "Take care:", plan.Warnings, folder)
 	a.files(term.Warn, "Deletes "+term.Count(len(deleted), "file")+" that came later:", deleted)
@@ -189,6 +191,9 @@ func (a *app) goAhead(ctx context.Context, p place, plan gitfloor.Plan, note str
 // apply asks about a plan that has been shown, and applies it. wayBack says how to take that back.
 func (a *app) apply(ctx context.Context, p place, plan gitfloor.Plan, note string, wayBack func(gitfloor.State) string) error {
 	a.out.Blank()
+	if a.out.Scrolled() {
+		a.out.Line(term.Bold, "%s", a.answer)
+	}
 	if err := a.confirm(ctx, "What this replaces is saved first, so it can be undone."); err != nil {
 		return err
 	}
@@ -210,6 +215,8 @@ func (a *app) apply(ctx context.Context, p place, plan gitfloor.Plan, note strin
 	case len(problems)+len(plan.Problems) == 0:
 		a.out.Line(term.Good, "Done. %s", wayBack(undo))
 		return nil
+	case len(problems) == 0:
+		a.out.Line(term.Warn, "Done, except for %s. %s", someNames(say.Paths(plan.Problems), p.folder), wayBack(undo))
 	default:
 		a.out.Line(term.Bad, "NOT all of it is back. %s", wayBack(undo))
 	}

@@ -49,7 +49,7 @@ Any request may get {"error":TEXT} instead.`,
 			tally, err := suite.Run(command.Context(), program.Subjects(command.Context()))
 			if difference, ok := errors.AsType[*conform.Difference](err); ok {
 				for line := range strings.SplitSeq(difference.Error(), "\n") {
-					a.out.Line(term.Plain, "%s", line)
+					a.out.Verbatim(term.Plain, line)
 				}
 				return errReported
 			} else if err != nil {

@@ -53,12 +53,13 @@ it held is gone. Nothing is changed.`,
 			err = printJSON(coverageJSON{report.JSON(), session.JSON()})
 		default:
 			f := flags.forecast(session, report)
-			a.printAnswer(f)
+			a.printOpening(f)
 			a.printDestroyed(f)
 			a.printVerdicts(f, true)
 			a.out.Blank()
 			a.out.Line(term.Faint, say.Unlisted)
 			a.printSession(session)
+			a.repeatAnswer(f)
 		}
 		if err == nil && check && report.AtRisk() {
 			return errAtRisk

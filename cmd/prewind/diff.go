@@ -56,6 +56,6 @@ func (a *app) printDiff(diff string) {
 	}
 	for line := range strings.Lines(diff) {
 		style := map[byte]term.Style{'-': term.Red, '+': term.Good, '@': term.Faint}[line[0]]
-		a.out.Line(style, "%s", strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+		a.out.Verbatim(style, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 	}
 }

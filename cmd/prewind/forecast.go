@@ -24,7 +24,7 @@ type forecast struct {
 
 func (f forecast) name(path string) string { return pathname.Relative(f.folder, path) }
 
-// printAnswer leads with one sentence, and then one command.
+// printAnswer is one sentence, and then one command.
 func (a *app) printAnswer(f forecast) {
 	style := term.Good
 	if f.Count(coverage.Nothing) > 0 || f.Plan.Destroys() {
@@ -36,6 +36,19 @@ func (a *app) printAnswer(f forecast) {
 	if next := say.Next(f.Report, f.folder, f.session); next.Command != "" && !f.simulated {
 		a.out.Line(term.Bold, "%s %s", next.Purpose, next.Command)
 	}
+}
+
+// repeatAnswer gives it again, if it has left the screen.
+func (a *app) repeatAnswer(f forecast) {
+	if a.out.Scrolled() {
+		a.out.Blank()
+		a.printAnswer(f)
+	}
+}
+
+// printOpening leads with the answer, and says which prompt it is about.
+func (a *app) printOpening(f forecast) {
+	a.printAnswer(f)
 	a.out.Blank()
 	a.out.Line(term.Faint, `Prompt %d is "%s".`, f.Plan.Prompt.Number, promptText(f.Plan.Prompt, 60))
 	if why := say.NotOffered(f.state, f.Plan); why != "" {
@@ -76,19 +89,26 @@ func (a *app) printPlan(f forecast) {
 		a.out.Line(term.Faint, "What follows is what the SDK's rewindFiles would do.")
 	}
 	a.printDestroyed(f)
-	var left, changed [][]string
+	var left, yours, changed [][]string
+	byHand := map[string]bool{}
+	for _, v := range f.Verdicts {
+		byHand[v.Path] = v.UndoesHandEdit
+	}
 	for _, file := range plan.Files {
 		switch {
 		case file.Destroys:
+		case byHand[file.Real]:
+			yours = append(yours, f.row(file))
 		case file.Effect == restore.Write || file.Effect == restore.Delete:
 			changed = append(changed, f.row(file))
 		default:
 			left = append(left, f.row(file))
 		}
 	}
+	a.files(term.Warn, "/rewind takes back your own edits in "+term.Count(len(yours), "file")+". A copy stays, which `prewind log` finds:", yours)
 	a.files(term.Warn, "/rewind should restore "+term.Count(len(left), "file")+", and does NOT:", left)
-	a.files(term.Plain, "/rewind changes "+term.Count(len(changed), "file")+", along with any edits of yours there:", changed)
-	if later := f.wayForward(); len(changed) > 0 && later > 0 {
+	a.files(term.Plain, "/rewind changes "+term.Count(len(changed), "file")+":", changed)
+	if later := f.wayForward(); len(changed)+len(yours) > 0 && later > 0 {
 		a.out.Line(term.Faint, "  If you keep the conversation, /rewind to prompt %d returns to what is there now.", later)
 	}
 	var remarks []string

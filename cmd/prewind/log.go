@@ -25,7 +25,8 @@ func (a *app) log() *cobra.Command {
 		Short: "List every known version of the project's files, newest first",
 		Long: `List every known version of some files, or of all, from all of the project's
 sessions, Claude Code's backups, git and the copies that prewind has saved. A bare
-file name that is not in this folder stands for every file with that name.`,
+file name that is not in this folder stands for every file with that name, or
+with that in its name.`,
 		Example: "  prewind log src/app.js\n  prewind log app.js\n  prewind log -S 'a line that you remember' --all",
 	})
 	command.Flags().StringVarP(&search.Text, "search", "S", "", "keep the versions that contain this `text`")
@@ -140,7 +141,7 @@ func (a *app) printVersion(version history.Version) error {
 		return printJSON(showJSON{version, data})
 	}
 	for line := range strings.Lines(string(data)) {
-		a.out.Line(term.Plain, "%s", strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+		a.out.Verbatim(term.Plain, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 	}
 	return nil
 }

@@ -97,6 +97,8 @@ type app struct {
 	yes  bool
 	diff bool
 	all  bool
+	// answer is the sentence that the last plan began with.
+	answer string
 }
 
 func (a *app) root() *cobra.Command {

@@ -60,14 +60,16 @@ func (a *app) predictInWords(ctx context.Context, flags *sessionFlags, session *
 		return err
 	}
 	report, _ := timeline.Report(prompt.ID) // the session has that prompt
-	a.printPrediction(flags.forecast(session, report), diffs)
+	f := flags.forecast(session, report)
+	a.printPrediction(f, diffs)
 	a.out.Blank()
 	a.printSession(session)
+	a.repeatAnswer(f)
 	return nil
 }
 
 func (a *app) printPrediction(f forecast, diffs map[string]string) {
-	a.printAnswer(f)
+	a.printOpening(f)
 	a.printPlan(f)
 	for _, file := range f.Plan.Files {
 		a.printDiff(diffs[file.Path])

@@ -46,7 +46,7 @@ func (a *app) rules() *cobra.Command {
 			}
 			if len(arguments) > 0 {
 				for line := range strings.Lines(rules[0].Scenario()) {
-					a.out.Line(term.Plain, "    %s", strings.TrimSuffix(line, "\n"))
+					a.out.Verbatim(term.Plain, "    "+strings.TrimSuffix(line, "\n"))
 				}
 			}
 			return nil

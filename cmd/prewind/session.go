@@ -86,11 +86,11 @@ func (f *sessionFlags) openAt(ctx context.Context, reference string) (*claudecod
 const backupsGone = "The session's backups are not here: they have expired, or are on another machine. /rewind can restore no file here without them."
 
 func (a *app) printSession(s *claudecode.Session) {
-	process := "as it will be when resumed"
+	process := "which is closed now"
 	if s.Process == claudecode.Live {
-		process = "as it is running now"
+		process = "which is open now"
 	}
-	a.out.Line(term.Faint, "Session %s in %s, Claude Code %s, %s", s.ID, pathname.Display(s.Folder), s.State.Rules().Version, process)
+	a.out.Line(term.Faint, "Session %s in %s, of Claude Code %s, %s", s.ID, pathname.Display(s.Folder), s.State.Rules().Version, process)
 	if s.BackupsGone {
 		a.out.Line(term.Bad, backupsGone)
 	}

@@ -157,7 +157,7 @@ func (a *app) printStep(step spec.Step) {
 	if step.InTurn() {
 		indent = "    "
 	}
-	a.out.Line(term.Plain, "%s%s", indent, step)
+	a.out.Verbatim(term.Plain, indent+step.String())
 }
 
 func (a *app) printSimulatedMenu(moment spec.Moment) {

@@ -35,7 +35,9 @@ func (a *app) undo() *cobra.Command {
 			a.out.Line(term.Plain, "Undoing %s, made %s", what, undo.At.Local().Format(time.DateTime))
 			a.printChanges(plan, p.folder)
 			if !plan.Empty() {
-				return a.apply(ctx, p, plan, undo.Of, func(redo gitfloor.State) string { return "To redo it: prewind floor restore " + redo.ID })
+				return a.apply(ctx, p, plan, undo.Of, func(redo gitfloor.State) string {
+					return "The files from just before this are saved. To have those again: prewind floor restore " + redo.ID
+				})
 			}
 			// Applying nothing still moves the next undo on.
 			if _, _, err := p.Apply(ctx, plan, undo.Of); err != nil {

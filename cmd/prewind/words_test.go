@@ -41,3 +41,16 @@ func TestTheHelpGroupsEveryCommandByWish(t *testing.T) {
 		assert.Equal(t, !command.Hidden && command.Name() != "demo" && command.Name() != "hook", command.GroupID != "", command.Name())
 	}
 }
+
+func TestAPredictionNamesTheHandEditsThatItTakesBack(t *testing.T) {
+	u := newUser(t)
+	session := fake.New(t, u.home, "session")
+	session.Prompt("one")
+	session.Write("app.js", "one\n")
+	u.sh("sleep 0.05; echo mine >> app.js")
+	session.Prompt("two")
+	session.Write("app.js", "two\n")
+	session.Flush()
+	assert.Regexp(t, `(?s)\A/rewind to prompt 1 will take back your own edits in 1 file\..*your own edits in 1 file. A copy stays.*app.js`, u.sh("prewind predict 1"))
+	assert.NotContains(t, u.sh("prewind predict 2"), "your own")
+}

@@ -20,6 +20,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/say"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/internal/workplace"
@@ -171,11 +172,7 @@ func removal(exit gitfloor.Command) gitfloor.Command {
 
 // warning tells of what could not be saved, once in a session.
 func (h Hook) warning(p payload, unsaved []history.Problem, folder string) string {
-	var paths []string
-	for _, problem := range unsaved {
-		paths = append(paths, problem.Path)
-	}
-	if len(unsaved) == 0 || !h.firstTime(p.Session+strings.Join(paths, "\x00")) {
+	if len(unsaved) == 0 || !h.firstTime(p.Session+strings.Join(say.Paths(unsaved), "\x00")) {
 		return ""
 	}
 	return "prewind could not save " + describe(unsaved, folder)

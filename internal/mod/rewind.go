@@ -16,6 +16,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/say"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/recovery"
@@ -86,7 +87,7 @@ func (c call) rewinding(ctx context.Context) (Reply, error) {
 	if paths := changedFiles(plan.Changes); len(paths) > 0 {
 		reply.Question = fmt.Sprintf("Commands or subagents have changed %s since that prompt (%s). Put them back too?", term.Count(len(paths), "file"), c.names(paths))
 		reply.Options = []string{putBack, leave}
-	} else if line := c.leftBehind(turn, problemPaths(plan.Problems), plan.Contested); line != "" {
+	} else if line := c.leftBehind(turn, say.Paths(plan.Problems), plan.Contested); line != "" {
 		reply.Lines = append(reply.Lines, strings.TrimSpace(line))
 	}
 	return reply, nil
@@ -250,7 +251,7 @@ func (c call) finish(ctx context.Context, session *claudecode.Session, r rewind,
 // summary says in one line what was put back, what was overwritten and how to undo it.
 func (c call) summary(r rewind, turn recovery.Turn, plan recovery.Plan, failed []history.Problem) (line string) {
 	var back, removed []string
-	left := problemPaths(slices.Concat(plan.Problems, failed))
+	left := say.Paths(slices.Concat(plan.Problems, failed))
 	for _, change := range plan.Changes {
 		switch {
 		case slices.Contains(left, change.Path):
@@ -285,13 +286,6 @@ func (c call) leftBehind(turn recovery.Turn, left, contested []string) (line str
 		line += fmt.Sprintf("To put one back: prewind restore %d FILE. ", turn.Prompt)
 	}
 	return line
-}
-
-func problemPaths(problems []history.Problem) (paths []string) {
-	for _, problem := range problems {
-		paths = append(paths, problem.Path)
-	}
-	return paths
 }
 
 // whereToUndo names the working tree if the session has moved to it. The user's shell is likely to be in the first one.

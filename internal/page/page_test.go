@@ -88,7 +88,7 @@ func TestThePageIsSafeToShare(t *testing.T) {
 	for _, private := range []string{"SECRET", session.Home, "<img", "\u202e", "://"} {
 		assert.NotContains(t, text, private)
 	}
-	for _, listed := range []string{"~/notes.txt", "heredoc.txt", "sed.txt", "it also removed any files at old"} {
+	for _, listed := range []string{"~/notes.txt", "heredoc.txt", "sed.txt", "if old had other files that git did not track"} {
 		assert.Contains(t, text, listed)
 	}
 }

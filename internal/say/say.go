@@ -118,3 +118,11 @@ func Notes(report coverage.Report) (notes []string) {
 	}
 	return notes
 }
+
+// Paths are those that some problems are about.
+func Paths(problems []history.Problem) (paths []string) {
+	for _, problem := range problems {
+		paths = append(paths, problem.Path)
+	}
+	return paths
+}

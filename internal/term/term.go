@@ -33,6 +33,8 @@ const (
 type Printer struct {
 	out    *bufio.Writer
 	colour bool
+	// width and height are zero unless it writes to a terminal. lines counts those that it has written there.
+	width, height, lines int
 }
 
 // IsTerminal reports whether a stream is a terminal.
@@ -40,18 +42,42 @@ func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // New returns a printer that colours only a terminal, and honours NO_COLOR.
 func New(out io.Writer) *Printer {
-	file, ok := out.(*os.File)
-	return &Printer{bufio.NewWriter(out), ok && IsTerminal(file) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	p := &Printer{out: bufio.NewWriter(out)}
+	if file, ok := out.(*os.File); ok && IsTerminal(file) {
+		p.colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		p.width, p.height, _ = term.GetSize(int(file.Fd())) // then no line is broken
+	}
+	return p
 }
 
-// Line writes one line.
+// Line writes one line. On a terminal, a long one is broken between words.
 func (p *Printer) Line(style Style, format string, arguments ...any) {
 	text := Escape(fmt.Sprintf(format, arguments...))
+	p.wrapped(style, text, len(text)-len(strings.TrimLeft(text, " ")))
+}
+
+func (p *Printer) wrapped(style Style, text string, indent int) {
+	if p.width == 0 {
+		p.Verbatim(style, text)
+		return
+	}
+	for _, line := range wrap(text, p.width, indent) {
+		p.Verbatim(style, line)
+	}
+}
+
+// Verbatim writes one line of a file, which is never broken.
+func (p *Printer) Verbatim(style Style, text string) {
+	text = Escape(text)
+	p.lines += 1 + max(utf8.RuneCountInString(text)-1, 0)/max(p.width, 1)
 	if p.colour && style != Plain && text != "" {
 		text = "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 	}
 	_, _ = p.out.WriteString(text + "\n") // Flush reports it
 }
+
+// Scrolled reports whether the first line has left the terminal's screen, or is about to.
+func (p *Printer) Scrolled() bool { return p.height > 0 && p.lines >= p.height-2 }
 
 // Blank writes an empty line.
 func (p *Printer) Blank() { p.Line(Plain, "") }
@@ -70,10 +96,12 @@ func (p *Printer) Table(style Style, rows [][]string) {
 	}
 	for _, row := range rows {
 		var line strings.Builder
+		indent := 0
 		for i, cell := range row {
+			indent = utf8.RuneCountInString(line.String()) + 2
 			fmt.Fprintf(&line, "  %-*s", widths[i], Escape(cell))
 		}
-		p.Line(style, "%s", strings.TrimRight(line.String(), " "))
+		p.wrapped(style, strings.TrimRight(line.String(), " "), indent)
 	}
 }
 
