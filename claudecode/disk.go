@@ -57,7 +57,7 @@ func (d *disk) Stat(name string) (history.Stat, error) {
 	if err != nil || !found.Exists {
 		return history.Stat{}, err
 	}
-	stat := history.Stat{Kind: found.Kind(), Size: found.Size, Modified: time.Unix(0, found.Modified)}
+	stat := history.Stat{Kind: found.Kind(), Size: found.Size, Modified: time.Unix(0, found.Modified), Changed: time.Unix(0, found.Changed)}
 	switch stat.Kind {
 	case checkpoint.Symlink:
 		stat.Target, err = os.Readlink(host.Native(name))

@@ -29,6 +29,11 @@ func (h *History) Causes(name string, from, to time.Time) (causes []Cause) {
 		}
 		causes = append(causes, t.cause(i))
 	}
+	if c := t.broughtBy(from, to); c != nil && !slices.ContainsFunc(causes, func(c Cause) bool { return c.Tool != "" }) {
+		cause := c.Cause
+		cause.Guessed, cause.Contested = true, c.By != User
+		return []Cause{cause}
+	}
 	return causes
 }
 
@@ -76,10 +81,10 @@ func (t *track) cause(link int) Cause {
 }
 
 func (t *track) causeOfStep(link int, s *step) Cause {
-	if !s.timed {
+	c := t.commandOf[s.act]
+	if !s.timed && (c == nil || !c.turnedDown()) {
 		return *s.cause
 	}
-	c := t.commandOf[s.act]
 	if c.effects.ReadOnly() {
 		return Cause{By: Outside, Session: c.Session, Prompt: c.Prompt, Time: c.End}
 	} else if cause := t.blame(c, link, c.running()); cause.Contested {

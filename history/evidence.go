@@ -55,6 +55,8 @@ type Stat struct {
 	Linked bool
 	// Born is zero if the disk does not say.
 	Modified, Born time.Time
+	// Changed is when its content, name or mode last changed.
+	Changed time.Time
 }
 
 // Turn is the time from a prompt to the end of the last thing that was done for it.

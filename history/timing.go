@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/prewind/prewind/internal/shell"
@@ -57,6 +58,8 @@ func (t *track) speaksFor(c *command, link int, within span) bool {
 	before, after := t.cells[link].best(), t.cells[link+1].best()
 	made, deleted := before == nil || !before.HasContent(), after != nil && !after.HasContent()
 	switch {
+	case c.turnedDown():
+		return false
 	case c.writes(t.path):
 		return true
 	case c.effects.Complete:
@@ -70,6 +73,11 @@ func (t *track) speaksFor(c *command, link int, within span) bool {
 	}
 	date, dated := t.dateOf(link, within)
 	return dated && c.nearAnEnd(date)
+}
+
+// turnedDown reports whether a command failed with no exit code. The user then refused it or broke it off, which look the same.
+func (c *command) turnedDown() bool {
+	return c.Failed && c.Diff == nil && c.Record != nil && !strings.HasPrefix(c.result().Text, "Exit code ")
 }
 
 // writes reports whether the command's text says that it changes a path.
@@ -97,6 +105,16 @@ func (t *track) suspectAt(date int64) (suspect *command) {
 		}
 	}
 	return suspect
+}
+
+// broughtBy is the command that was running when a file came with an older date, as by a rename, or nil.
+// The floor must show that it was not there at the first of two times.
+func (t *track) broughtBy(from, to time.Time) *command {
+	came := t.stat.Changed
+	if !t.stat.Modified.Before(from) || !came.After(from) || came.After(to) || t.savedAt(from) != absent {
+		return nil
+	}
+	return t.suspectAt(came.UnixNano())
 }
 
 // RunsAfter reports whether a command that Claude started in a session's background may have written after some time.

@@ -27,6 +27,7 @@ declare module "claude-code" {
     (event: "session.start", hook: Hook<object, object>): void;
     (event: "session.state", hook: Hook<{ waitingFor?: "dialog open" | "input needed" | "permission prompt" }, object>): void;
     (event: "session.load", hook: Hook<SessionLoadInput, { skip?: string }>): void;
+    (event: "tool.run", matcher: { tool: "Bash" }, hook: Hook<{ command: string }, object>): void;
     (event: "vcs.release", hook: Hook<{ path: string; isDiscard: boolean }, object>): void;
     (event: "command.run", hook: Hook<{ command: string }, { text?: string }>): void;
     (event: "command.run", matcher: { command: string }, hook: Hook<{ command: string }, { text?: string }>): void;

@@ -145,6 +145,16 @@ func (s *Session) Bash(command string) {
 	s.call("Bash", `{"command":`+quote(command)+`}`, func() (string, string) { return scratch.Shell(s.t, s.Project, command), "{}" })
 }
 
+// Fail records a command as having failed with some message, without running it.
+func (s *Session) Fail(command, message string) {
+	id := s.nextCall()
+	s.message("assistant", fmt.Sprintf(`[{"type":"tool_use","id":%q,"name":"Bash","input":{"command":%s}}]`, id, quote(command)), "")
+	if s.Meanwhile != nil {
+		s.Meanwhile()
+	}
+	s.message("user", fmt.Sprintf(`[{"tool_use_id":%q,"type":"tool_result","is_error":true,"content":%s}]`, id, quote(message)), "")
+}
+
 // Background records a command as started in the background, without running it. It returns what records its end.
 func (s *Session) Background(command string) (finish func()) {
 	id := s.nextCall()

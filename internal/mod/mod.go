@@ -5,9 +5,11 @@ package mod
 import (
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/hook"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
@@ -26,6 +28,8 @@ const (
 	// Rewinding comes before the conversation goes back to a prompt, and Rewound after that and any code restore.
 	Rewinding Event = "rewinding"
 	Rewound   Event = "rewound"
+	// Allowed comes before a shell command that the user was asked about. The hooks saved before the question, and files may have changed since.
+	Allowed Event = "allowed"
 	// Removing comes before Claude Code removes a worktree that has work in it, as it offers to on exit. No hook runs then.
 	Removing Event = "removing"
 	// Asked is the slash command.
@@ -41,6 +45,8 @@ type Request struct {
 	Prompt string `json:"prompt"`
 	// State is that of an earlier Reply.
 	State string `json:"state"`
+	// Command is the one that was allowed.
+	Command string `json:"command"`
 	// Worktree is the folder that is being removed.
 	Worktree string `json:"worktree"`
 	// At is when the dialog closed.
@@ -67,6 +73,8 @@ func Handle(ctx context.Context, home claudecode.Home, request Request) (reply R
 		hook.NoteRun(home.Floor, hook.Mod, workplace.Project(c.folder))
 	case Opened:
 		reply, err = c.opened(ctx)
+	case Allowed:
+		c.allowed(ctx)
 	case Removing:
 		reply = c.removing(ctx)
 	case Closed:
@@ -97,6 +105,15 @@ type call struct {
 
 func (c call) open(ctx context.Context, withHistory bool) (*claudecode.Session, error) {
 	return claudecode.Open(ctx, claudecode.Options{Session: c.Session, Folder: c.Folder, Home: c.home, Process: claudecode.Live, History: withHistory})
+}
+
+// allowed does not tell of what cannot be saved, since the hook has.
+func (c call) allowed(ctx context.Context) {
+	command := gitfloor.Command{Text: c.Command, Folder: c.folder, Foreign: pathname.Windows(c.folder)}
+	if home, err := os.UserHomeDir(); err == nil {
+		command.Home = pathname.From("", home)
+	}
+	c.home.Floor.Guard(ctx, gitfloor.Label{Session: c.Session}, command, gitfloor.Save)
 }
 
 func (c call) removing(ctx context.Context) (reply Reply) {

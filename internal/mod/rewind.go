@@ -266,10 +266,12 @@ func (c call) summary(r rewind, turn recovery.Turn, plan recovery.Plan, failed [
 			line += fmt.Sprintf(format, c.names(paths)) + " "
 		}
 	}
-	own, others := r.overwritten(turn)
+	own, deleted, others := r.overwritten(turn)
+	own = slices.DeleteFunc(own, func(name string) bool { return slices.Contains(back, name) || slices.Contains(removed, name) })
 	say("Also put back %s.", back)
 	say("Removed %s, which came later.", removed)
 	say("The rewind overwrote %s.", own)
+	say("The rewind deleted %s.", deleted)
 	say("It overwrote changes that were NOT Claude's in %s.", others)
 	return line + c.leftBehind(turn, left, plan.Contested) + "To undo it all: prewind undo"
 }
@@ -283,7 +285,7 @@ func (c call) leftBehind(turn recovery.Turn, left, contested []string) (line str
 		line += "Left " + c.names(contested) + ": that may be your own work, done while a command ran. "
 	}
 	if line != "" {
-		line += fmt.Sprintf("To put one back: prewind restore %d FILE. ", turn.Prompt)
+		line += fmt.Sprintf("To see them all, or undo one: prewind restore %d [FILE]. ", turn.Prompt)
 	}
 	return line
 }
@@ -296,16 +298,20 @@ func whereToUndo(session *claudecode.Session, folder string) string {
 	return ""
 }
 
-// overwritten lists the files that Claude Code replaced: those that only the session had changed, and the others.
-func (r rewind) overwritten(turn recovery.Turn) (own, others []string) {
-	for _, name := range changedFiles(r.back) {
-		if turn.Past != nil && turn.OverwroteOthers(name, r.before.Time) {
-			others = append(others, name)
-		} else {
-			own = append(own, name)
+// overwritten lists the files that Claude Code replaced or deleted. Those that anyone but the session had changed are others.
+func (r rewind) overwritten(turn recovery.Turn) (own, deleted, others []string) {
+	for _, change := range r.back {
+		switch {
+		case !change.From.HasContent() && !change.To.HasContent():
+		case turn.OverwroteOthers(change.Path, r.before.Time):
+			others = append(others, change.Path)
+		case change.From.HasContent():
+			own = append(own, change.Path)
+		default:
+			deleted = append(deleted, change.Path)
 		}
 	}
-	return own, others
+	return own, deleted, others
 }
 
 func changedFiles(changes []history.Change) (paths []string) {

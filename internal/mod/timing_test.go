@@ -93,7 +93,7 @@ func TestWhatABackgroundCommandWritesLaterGoesBack(t *testing.T) {
 	d.byHand("echo late > a.txt; rm notes.txt; echo x > made.txt; echo unsure >> b.txt")
 	line := d.rewind("2", func() {}, option(1))
 	assert.Equal(t, "a.txt=a0 b.txt=1,unsure notes.txt=notes ", d.tree())
-	assert.Contains(t, line, "Left b.txt: that may be your own work, done while a command ran. To put one back: prewind restore 2 FILE.")
+	assert.Contains(t, line, "Left b.txt: that may be your own work, done while a command ran. To see them all, or undo one: prewind restore 2 [FILE].")
 }
 
 func TestABackgroundCommandIsNotBlamedOnceItHasEnded(t *testing.T) {
@@ -120,4 +120,57 @@ func TestWithNothingToAskALineStillNamesWhatIsLeft(t *testing.T) {
 	reply := d.request(mod.Request{Event: mod.Rewinding, Prompt: "2"})
 	assert.Empty(t, reply.Question)
 	assert.Contains(t, fmt.Sprint(reply.Lines), "Left b.txt")
+}
+
+func TestASaveWhileACommandWaitsToBeRefusedStays(t *testing.T) {
+	for message, want := range map[string]string{"The user doesn't want to proceed with this tool use.": "a0,x", "Exit code 1": "a0"} {
+		d := newDesk(t)
+		d.turn("fix", func() {
+			d.Bash("rm notes.txt")
+			d.Meanwhile = func() { d.byHand("echo x >> a.txt") }
+			d.Fail("sed -i '$a x' a.txt && false", message)
+			d.Meanwhile = nil
+		})
+		d.rewind("2", func() {}, option(1))
+		assert.Equal(t, "a.txt="+want+" b.txt=1,20 notes.txt=notes ", d.tree(), message)
+	}
+}
+
+func TestASaveWhileACommandWaitsToBeAllowedStays(t *testing.T) {
+	const command = "sed -i.old 's/^1$/claude/' b.txt"
+	d := newDesk(t)
+	d.turn("fix", func() {
+		d.Bash("rm notes.txt")
+		d.Meanwhile = func() {
+			d.byHand("echo mine >> b.txt")
+			d.request(mod.Request{Event: mod.Allowed, Command: command})
+			d.byHand(command + "; rm b.txt.old")
+		}
+		d.Output(command, "")
+		d.Meanwhile = nil
+	})
+	line := d.rewind("2", func() {}, option(1))
+	assert.Equal(t, "a.txt=a0 b.txt=claude,mine notes.txt=notes ", d.tree())
+	assert.Contains(t, line, "NOT put back: b.txt")
+}
+
+func TestWhatAScriptBringsWithAnOldDateIsNamed(t *testing.T) {
+	d := newDesk(t)
+	d.byHand("echo 'mv a.txt moved.txt; cp -p b.txt copy.txt' > move.sh; touch -t 202001010000 a.txt b.txt")
+	d.turn("move", func() { d.Bash("sh move.sh") })
+	line := d.rewind("2", func() {}, option(1))
+	assert.Contains(t, line, "Also put back a.txt. Left copy.txt, moved.txt: ")
+}
+
+func TestWhatAScriptWroteTwiceGoesBack(t *testing.T) {
+	d := newDesk(t)
+	d.byHand("echo 'echo g >> gen.txt' > gen.sh")
+	d.turn("generate", func() {
+		for range 2 {
+			d.hook("PreToolUse", `,"tool_name":"Bash","tool_input":{"command":"sh gen.sh"}`)
+			d.Bash("sh gen.sh")
+		}
+	})
+	line := d.rewind("2", func() {}, option(1))
+	assert.Equal(t, "a.txt=a0 b.txt=1,20 notes.txt=notes ", d.tree(), line)
 }

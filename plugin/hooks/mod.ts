@@ -8,11 +8,12 @@ const BEFORE_MS = 8_000;
 const AFTER_MS = 120_000;
 
 type Request = {
-  event: "started" | "opened" | "closed" | "rewinding" | "rewound" | "removing" | "asked";
+  event: "started" | "opened" | "closed" | "rewinding" | "rewound" | "allowed" | "removing" | "asked";
   prompt?: string;
   state?: string;
   answer?: string;
   at?: string;
+  command?: string;
   worktree?: string;
 };
 
@@ -25,6 +26,8 @@ let dialogShown = false;
 let working = false;
 // How many other slash commands are running. A dialog that opens meanwhile is theirs.
 let otherCommands = 0;
+// Set from when the user is asked for a permission until the next shell command runs.
+let permissionAsked = false;
 
 // call never rejects. If prewind fails, the reply says so, and Claude Code goes on without it.
 async function call($: EngineInterface, request: Request, timeoutMs: number): Promise<Reply> {
@@ -117,6 +120,7 @@ export const register: Register = (on) => {
   });
 
   on("session.state", ($, e, next) => {
+    permissionAsked ||= e.waitingFor === "permission prompt";
     if (e.waitingFor === "dialog open" && !working && otherCommands === 0) {
       opened ??= call($, { event: "opened" }, BEFORE_MS);
       dialogShown = true;
@@ -126,6 +130,14 @@ export const register: Register = (on) => {
       }
       opened = undefined;
       dialogShown = false;
+    }
+    return next(e);
+  });
+
+  on("tool.run", { tool: "Bash" }, async ($, e, next) => {
+    if (permissionAsked) {
+      permissionAsked = false;
+      show($, await call($, { event: "allowed", command: e.command }, BEFORE_MS));
     }
     return next(e);
   });
