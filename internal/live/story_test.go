@@ -8,15 +8,16 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/prewind/prewind/internal/release"
 	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/plugin"
 	"github.com/prewind/prewind/restore"
 )
 
-func newModDesk(t *testing.T) desk {
-	d := newDesk(t, "{}")
-	var minor, patch int
-	if _, err := fmt.Sscanf(claudeVersion(t), "2.%d.%d", &minor, &patch); err != nil || minor < 1 || minor == 1 && patch < 287 {
+func newModDesk(t *testing.T) desk { return withMod(t, newDesk(t, "{}")) }
+
+func withMod(t *testing.T, d desk) desk {
+	if release.Before(claudeVersion(t), plugin.Since) {
 		t.Skip("mods load from " + plugin.Since)
 	}
 	return d
@@ -71,6 +72,24 @@ func TestStoryHandSaveDuringAScript(t *testing.T) {
 	term.rewind("build", restore.CodeAndConversation)
 	term.expect("Also put back")
 	d.expectFiles("a.txt", "a0", "early.txt", gone, "b.txt", "b0", "notes.txt", "notes\nmine")
+}
+
+func TestStoryHandSaveDuringAPermissionPrompt(t *testing.T) {
+	for answer, want := range map[string]string{"Enter": "b1\nmine", "Escape": "b0\nmine"} {
+		t.Run(answer, func(t *testing.T) {
+			d := withMod(t, newDesk(t, `{"permissions": {"ask": ["Bash(sed:*)"]}}`))
+			term := d.open()
+			term.say("warm up")
+			term.send("tune", d.write("a.txt", "a1"), bash("sed -i 's/^b0$/b1/' b.txt"))
+			term.expect("Do you want")
+			d.sh("sleep 2; echo mine >> b.txt; sleep 2")
+			term.press(answer)
+			time.Sleep(4 * time.Second) // a refusal ends the turn with no word from the model
+			term.rewind("tune", restore.CodeAndConversation)
+			term.expect("prewind undo")
+			d.expectFiles("a.txt", "a0", "b.txt", want)
+		})
+	}
 }
 
 func TestStoryBackgroundCommandAfterItsTurn(t *testing.T) {
