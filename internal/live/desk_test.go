@@ -183,7 +183,7 @@ func (term terminal) choose(prompt string, action restore.Action) {
 	require.NotNil(term, number, menu())
 	term.press(number[1])
 	time.Sleep(2 * time.Second)
-	if strings.Contains(term.screen(), "Ask ·") {
+	if strings.Contains(term.screen(), "Type something") { // which every question offers
 		term.press("Enter")
 		time.Sleep(2 * time.Second)
 	}
