@@ -130,7 +130,7 @@ onPage("markup in prompts, paths and diffs stays text", "hostile.html", { viewpo
   await page.locator("del", { hasText: "-SECRET-before" }).waitFor();
   assert.match(await page.locator("h2").innerText(), /“<\/script><img src=x onerror=alert\(1\)> \{\{script\}\}”/);
   assert.ok((await page.locator(".path").allTextContents()).includes("<img src=x onerror=alert(2)>\\u202e.txt"));
-  assert.match(await page.locator("#notes").innerText(), /it also removed any files at old/);
+  assert.match(await page.locator("#notes").innerText(), /if old had other files that git did not track/);
   assert.match(await page.locator("header").innerText(), /holds file contents/);
   assert.equal(await page.locator("img").count(), 0);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), phone.width);
