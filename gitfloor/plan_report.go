@@ -76,7 +76,7 @@ func (p *planner) reportUnknown() {
 			return pathname.Within(problem.Path, name) || pathname.Within(name, problem.Path)
 		})
 		if !known && !reported {
-			p.problem(name, "this state knows nothing of it: check its spelling")
+			p.problem(name, "it is not there now, and the saved files do not have it: check its spelling")
 		}
 	}
 }

@@ -19,7 +19,7 @@ type Loss struct {
 	// By is what took it, and At when.
 	By Cause
 	At time.Time
-	// Newer is set if the file has been worked on since, so that putting this back would replace that.
+	// Newer is set if the file has been worked on since, so that putting this back would replace that. Going back to what git already had is no work.
 	Newer bool
 }
 
@@ -140,7 +140,7 @@ func (t *track) lossOver(link int) (loss Loss, ok bool) {
 		return loss, false
 	}
 	loss.At = cmp.Or(loss.By.Time, time.Unix(0, t.cells[link+1].from))
-	loss.Newer = t.present.HasContent() && !t.present.same(after)
+	loss.Newer = t.present.HasContent() && !t.present.same(after) && !t.committedBy(t.present, t.cells[link].to)
 	loss.Version, loss.Gone = t.estimate(before, false).Version, !before.whole()
 	if loss.Gone {
 		loss.Version = t.remains(link)

@@ -296,3 +296,19 @@ func TestAVersionThatWasPutBackKeepsItsOwnTimeAndAuthor(t *testing.T) {
 	}
 	assert.Equal(t, []string{"by Write, in prompt 2", "by Write, in prompt 1"}, authors)
 }
+
+func TestGitsOldVersionIsNoNewerWork(t *testing.T) {
+	for later, newer := range map[string]bool{
+		"git checkout a.txt": false,
+		"echo next > a.txt && GIT_COMMITTER_DATE= git commit -qam next": true,
+	} {
+		p := newProject(t, "echo a > a.txt"+commitAll)
+		p.Prompt("work")
+		p.Write("a.txt", "work\n")
+		p.Bash("rm a.txt")
+		p.Bash(later)
+		losses := recovery.Lost(p.past(t), nil).Files
+		require.Len(t, losses, 1, later)
+		assert.Equal(t, newer, losses[0].Newer, later)
+	}
+}

@@ -243,7 +243,7 @@ func (v lossView) row(loss history.Loss) []string {
 		notes = append(notes, "may not be exact")
 	}
 	if loss.Newer && loss.ID != "" && !loss.Fragment {
-		notes = append(notes, "replaces newer work")
+		notes = append(notes, "would replace newer work")
 	}
 	rest := strings.TrimSpace(loss.Command() + "  " + strings.Join(notes, "; "))
 	return []string{pathname.Relative(v.folder, loss.Path), rest}

@@ -51,7 +51,7 @@ func (a *app) runRecover(ctx context.Context, p place, home claudecode.Home, arg
 	}
 	if to != "" {
 		wish.To = pathname.From(p.folder, to)
-		a.out.Line(term.Plain, "Copying lost work to %s", to)
+		a.out.Line(term.Plain, "This only makes copies, in %s, and replaces nothing.", to)
 	}
 	return a.carryOut(ctx, p, recovery.PlanRecover(past, wish).Plan, "lost work")
 }
