@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -140,10 +141,9 @@ func TestNoZeroValuePanics(t *testing.T) {
 }
 
 func TestEveryValueThatHoldsAnAnswerMarshalsToMoreThanBraces(t *testing.T) {
+	waysToAsk := strings.Fields("checkpoint.Disk checkpoint.Settings checkpoint.Record coverage.Timeline history.History claudecode.Past recovery.Turn")
 	for _, item := range surface {
-		kind := reflect.TypeOf(item)
-		// These are ways to ask, and not answers.
-		if name := nameOf(item); kind.Kind() == reflect.Func || strings.Contains("checkpoint.Disk checkpoint.Settings checkpoint.Record coverage.Timeline history.History claudecode.Past recovery.Turn", name) {
+		if reflect.TypeOf(item).Kind() == reflect.Func || slices.Contains(waysToAsk, nameOf(item)) {
 			continue
 		}
 		text, err := json.Marshal(item)
