@@ -97,14 +97,12 @@ func (t *track) causeOfStep(link int, s *step) Cause {
 func (t *track) causeAt(link int, date int64) Cause {
 	outside, suspect := t.outside(link, span{date, date}), t.suspectAt(date)
 	if suspect == nil || outside.Tool == Git {
-		return outside
-	}
-	cause := t.blame(suspect, link, suspect.running())
-	if !cause.Contested || suspect.Until.IsZero() {
+		suspect = t.jobBefore(outside.Session, date)
+	} else if cause := t.blame(suspect, link, suspect.running()); !cause.Contested || suspect.Until.IsZero() {
 		return cause
 	}
 	// While a server runs for hours, most changes are a person's.
-	if outside.Tool == "" && outside.Session == suspect.Session {
+	if suspect != nil && outside.Tool == "" && outside.Session == suspect.Session {
 		outside.Contested, outside.Command = true, suspect.Command
 	}
 	return outside

@@ -82,6 +82,9 @@ func (r *replay) analyze(acts []*Act) map[*Act]*command {
 		if !c.Until.IsZero() && !c.effects.ReadOnly() {
 			r.background = append(r.background, c)
 		}
+		if c.effects.Background && !c.effects.ReadOnly() && c.By != User {
+			r.detached = append(r.detached, c)
+		}
 	}
 	return commands
 }

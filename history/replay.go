@@ -27,8 +27,10 @@ type replay struct {
 	// commands are those that may have changed files, by End. blind are those of them that may have changed any.
 	commands, blind []*command
 	background      []*command
-	commandOf       map[*Act]*command
-	notes           []note
+	// detached are Claude's commands that started a job with `&`. Nothing records when that ends.
+	detached  []*command
+	commandOf map[*Act]*command
+	notes     []note
 	// busy are the times in which some turn was under way, in order.
 	busy []span
 

@@ -107,6 +107,16 @@ func (t *track) suspectAt(date int64) (suspect *command) {
 	return suspect
 }
 
+// jobBefore is the last command of a session that started a job which may have written the file at some date, or nil.
+func (t *track) jobBefore(session string, date int64) *command {
+	for _, c := range slices.Backward(t.detached) {
+		if c.Session == session && c.Time.UnixNano() < date && (c.opaque() || c.writes(t.path)) {
+			return c
+		}
+	}
+	return nil
+}
+
 // broughtBy is the command that was running when a file came with an older date, as by a rename, or nil.
 // The floor must show that it was not there at the first of two times.
 func (t *track) broughtBy(from, to time.Time) *command {
@@ -120,5 +130,6 @@ func (t *track) broughtBy(from, to time.Time) *command {
 // RunsAfter reports whether a command that Claude started in a session's background may have written after some time.
 func (h *History) RunsAfter(session string, at time.Time) bool {
 	h = h.made()
-	return slices.ContainsFunc(h.background, func(c *command) bool { return c.Session == session && c.By != User && c.Until.After(at) })
+	return slices.ContainsFunc(h.background, func(c *command) bool { return c.Session == session && c.By != User && c.Until.After(at) }) ||
+		slices.ContainsFunc(h.detached, func(c *command) bool { return c.Session == session })
 }

@@ -174,3 +174,14 @@ func TestWhatAScriptWroteTwiceGoesBack(t *testing.T) {
 	line := d.rewind("2", func() {}, option(1))
 	assert.Equal(t, "a.txt=a0 b.txt=1,20 notes.txt=notes ", d.tree(), line)
 }
+
+func TestWhatAJobMayHaveWrittenLaterIsNamed(t *testing.T) {
+	for command, named := range map[string]bool{"nohup sh build.sh &": true, "sh build.sh": false, "sleep 9 &": false} {
+		d := newDesk(t)
+		d.turn("build", func() { d.Bash("rm notes.txt"); d.Output(command, "") })
+		d.byHand("sleep 0.1; echo built >> a.txt; echo built > out.txt")
+		line := d.rewind("2", func() {}, option(1))
+		assert.Equal(t, "a.txt=a0,built b.txt=1,20 notes.txt=notes out.txt=built ", d.tree())
+		assert.Equal(t, named, strings.Contains(line, "Left a.txt, out.txt: "), line)
+	}
+}

@@ -75,8 +75,6 @@ type analysis struct {
 	merged bool
 	// incomplete is set by whatever leaves the fast path.
 	incomplete bool
-	// background is set if some part runs alongside those after it.
-	background bool
 	// ambiguous is set by whatever bash and zsh read differently.
 	ambiguous bool
 }
@@ -190,7 +188,7 @@ func (a *analysis) statement(s *syntax.Stmt, in stream) (out stream) {
 		in = a.redirect(redirect, in)
 	}
 	if s.Background {
-		a.background = true
+		a.Background = true
 		a.subshell(func() { a.command(s.Cmd, in) })
 		return out
 	}

@@ -26,6 +26,8 @@ type Effects struct {
 	External []string
 	// Strict is set when the command succeeds only if each of its parts does.
 	Strict bool
+	// Background is set if some part runs alongside those after it, and so perhaps after the command has returned.
+	Background bool
 	// Git has the git subcommands in order, each with its arguments, as in "reset -q --hard HEAD~1".
 	// A "?" stands for what is worked out as the command runs. One in a branch or a
 	// loop may run more or less often than it is listed.

@@ -33,7 +33,7 @@ type stage struct {
 }
 
 func (a *analysis) noteContents() {
-	if a.background || a.steps > maxSteps {
+	if a.Background || a.steps > maxSteps {
 		return
 	}
 	pipelines := a.pipelines(nil, a.statements...)
