@@ -49,7 +49,7 @@ func (l *loader) assume(ctx context.Context, tracked *converter) {
 			nodes[folder] = checkpoint.Node{Kind: checkpoint.Folder, Mode: 0o755}
 		}
 		if at, ok := latest[name]; ok {
-			nodes[name], l.assumed.files[name] = l.assumePresent(past, t.sightings[at], t.backups[at][0], edited[name])
+			nodes[name], l.assumed.files[name] = l.assumePresent(past, t.sightings[at], t.backups[at].name, edited[name])
 		} else {
 			nodes[name], l.assumed.files[name] = assumedFile(history.Estimate{}, name)
 		}
@@ -72,7 +72,7 @@ func (l *loader) assumeBackups(past *Past, t *testimony, named map[string]bool, 
 	latest, l.record.Backups = map[string]int{}, map[string]checkpoint.Node{}
 	estimates := map[string]history.Estimate{}
 	for i, seen := range t.sightings {
-		name, tracks := t.backups[i][0], t.backups[i][1]
+		name, tracks := t.backups[i].name, t.backups[i].tracks
 		last, met := latest[tracks]
 		if !met || !lastSeen(seen).Before(lastSeen(t.sightings[last])) {
 			latest[tracks] = i
@@ -86,7 +86,7 @@ func (l *loader) assumeBackups(past *Past, t *testimony, named map[string]bool, 
 		}
 		estimates[name] = past.At(seen.Path, at) // the last backup to have a name is the one that is there
 		// A new backup with nothing recorded since the last one shows a change by hand.
-		if met && t.backups[last][0] != name && len(past.Causes(seen.Path, lastSeen(t.sightings[last]), seen.At)) == 0 {
+		if met && t.backups[last].name != name && len(past.Causes(seen.Path, lastSeen(t.sightings[last]), seen.At)) == 0 {
 			estimates[name] = history.Estimate{}
 		}
 	}

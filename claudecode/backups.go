@@ -58,6 +58,9 @@ func (t *testimony) addBackups(shelf shelf, activity *transcript.Activity, paths
 		if run.RealParent != "" && !strings.EqualFold(pathname.From("", run.RealParent), path.Dir(seen.Path)) {
 			seen.Path = path.Join(pathname.From("", run.RealParent), path.Base(seen.Path))
 		}
-		t.sightings, t.backups = append(t.sightings, seen), append(t.backups, [2]string{run.Name, paths[i]})
+		t.sightings, t.backups = append(t.sightings, seen), append(t.backups, namedBackup{run.Name, paths[i]})
 	}
 }
+
+// namedBackup is the name of a backup and the path that it tracks, as the session gave them.
+type namedBackup struct{ name, tracks string }

@@ -24,8 +24,8 @@ type testimony struct {
 	// calls has the id of each of acts, or zero.
 	calls     []transcript.Key
 	sightings []history.Sighting
-	// backups has the name and the tracked path of each of sightings, as the session gave them.
-	backups  [][2]string
+	// backups has one for each of sightings.
+	backups  []namedBackup
 	glimpses []history.Glimpse
 	statuses []history.Status
 	warnings []string

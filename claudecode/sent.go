@@ -53,6 +53,7 @@ func (h Home) Prompts(ctx context.Context, id string) (prompts []checkpoint.Prom
 	if err != nil {
 		return nil, nil, err
 	}
+	defer file.Close()
 	for _, sent := range newTree(file.Lines).sent() {
 		prompts, hookIDs = append(prompts, sent.Prompt), append(hookIDs, sent.HookID)
 	}

@@ -23,6 +23,8 @@ type command struct {
 	// printed and patched read its result, once.
 	printed func() *printed
 	patched func() map[string]bool
+	// exited is set if it failed with a result, and reads from that, once, whether it has an exit code.
+	exited func() bool
 }
 
 func (c *command) opaque() bool { return len(c.effects.Opaque) > 0 }
@@ -73,6 +75,9 @@ func (r *replay) analyze(acts []*Act) map[*Act]*command {
 	})
 	for _, c := range slices.DeleteFunc(all, (*command).idle) {
 		commands[c.Act] = c
+		if c.Failed && c.Record != nil {
+			c.exited = sync.OnceValue(func() bool { return strings.HasPrefix(c.result().Text, "Exit code ") })
+		}
 		if !c.effects.ReadOnly() || c.Diff != nil {
 			r.commands = append(r.commands, c)
 		}

@@ -204,19 +204,24 @@ func (h *History) findRewinds() (spans []span) {
 
 // committed reports whether a value is on a branch, at the path.
 func (t *track) committed(v *value) bool {
+	_, ok := t.onBranch(v)
+	return ok
+}
+
+func (t *track) onBranch(v *value) (Kept, bool) {
 	if v == nil {
-		return false
+		return Kept{}, false
 	}
 	kept, ok := t.InGit(t.estimate(v, false).Version)
-	return ok && kept.Keeper == Branch
+	return kept, ok && kept.Keeper == Branch
 }
 
 // committedBy reports whether a value was on a branch at some time already. An edit that is committed afterwards is no reset.
 func (t *track) committedBy(v *value, at int64) bool {
-	if !t.committed(v) {
+	kept, ok := t.onBranch(v)
+	if !ok {
 		return false
 	}
-	kept, _ := t.InGit(t.estimate(v, false).Version)
 	repo := t.repoOf(t.path)
 	return kept.At.Add(time.Second).Before(time.Unix(0, at)) || t.loadCommitted(t.path, repo.Committed(repo.headAt(at), t.path), InGit).same(v)
 }

@@ -2,7 +2,6 @@ package history
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/prewind/prewind/internal/shell"
@@ -76,9 +75,7 @@ func (t *track) speaksFor(c *command, link int, within span) bool {
 }
 
 // turnedDown reports whether a command failed with no exit code. The user then refused it or broke it off, which look the same.
-func (c *command) turnedDown() bool {
-	return c.Failed && c.Diff == nil && c.Record != nil && !strings.HasPrefix(c.result().Text, "Exit code ")
-}
+func (c *command) turnedDown() bool { return c.exited != nil && c.Diff == nil && !c.exited() }
 
 // writes reports whether the command's text says that it changes a path.
 func (c *command) writes(name string) bool {

@@ -26,7 +26,7 @@ type Losses struct {
 	Ready int
 	// GitFailed is set if git could not be asked. It may then have what is marked Gone.
 	GitFailed bool
-	// Unknown are the paths that were asked about, and and are not there, although no loss of them is known.
+	// Unknown are the paths that were asked about, and are not there, although no loss of them is known.
 	Unknown []history.Problem
 	// Warnings name evidence that could not be had.
 	Warnings []string

@@ -52,12 +52,13 @@ func (a *app) printOpening(f forecast) {
 	a.out.Blank()
 	a.out.Line(term.Faint, `Prompt %d is "%s".`, f.Plan.Prompt.Number, promptText(f.Plan.Prompt, 60))
 	if why := say.NotOffered(f.state, f.Plan); why != "" {
-		a.out.Line(term.Warn, "%s%s.", why, f.cite(f.Plan.Rule))
+		a.out.Line(term.Warn, "%s%s.", why, cite(f.Plan.Rule, f.simulated))
 	}
 }
 
-func (f forecast) cite(rule restore.Rule) string {
-	if !f.simulated || rule == "" {
+// cite names a rule by its id, if that is wanted.
+func cite(rule restore.Rule, wanted bool) string {
+	if !wanted || rule == "" {
 		return ""
 	}
 	return " (" + string(rule) + ")"
@@ -65,7 +66,7 @@ func (f forecast) cite(rule restore.Rule) string {
 
 func (f forecast) row(file restore.File) []string {
 	name, effect := say.File(file, f.folder)
-	return []string{name, effect + f.cite(file.Rule)}
+	return []string{name, effect + cite(file.Rule, f.simulated)}
 }
 
 // printDestroyed names the work that the rewind would destroy, and how to keep it.
@@ -99,7 +100,7 @@ func (a *app) printPlan(f forecast) {
 		case file.Destroys:
 		case byHand[file.Real]:
 			yours = append(yours, f.row(file))
-		case file.Effect == restore.Write || file.Effect == restore.Delete:
+		case changes(file):
 			changed = append(changed, f.row(file))
 		default:
 			left = append(left, f.row(file))
@@ -148,9 +149,12 @@ func (f forecast) wayForward() int {
 	return 0
 }
 
+func changes(file restore.File) bool {
+	return file.Effect == restore.Write || file.Effect == restore.Delete
+}
+
 // takesBack reports whether the menu offers a restore that gives every file what it held before another.
 func takesBack(back, plan restore.Plan) bool {
-	changes := func(file restore.File) bool { return file.Effect == restore.Write || file.Effect == restore.Delete }
 	given := map[string]checkpoint.Node{}
 	for _, file := range back.Files {
 		if changes(file) {

@@ -69,7 +69,7 @@ func (a *app) printMenu(rows []restore.Row, citing bool) {
 		if row.Reason != "" {
 			if marks[row.Reason] == "" {
 				marks[row.Reason] = "[" + strconv.Itoa(len(marks)+1) + "]"
-				notes = append(notes, []string{marks[row.Reason], row.Reason + forecast{simulated: citing}.cite(row.Rule)})
+				notes = append(notes, []string{marks[row.Reason], row.Reason + cite(row.Rule, citing)})
 			}
 			label += " " + marks[row.Reason]
 		}

@@ -105,7 +105,7 @@ func (h Hook) Handle(ctx context.Context, input io.Reader) Answer {
 	if p.Event == "" || !filepath.IsAbs(p.Cwd) {
 		return Failure(errors.New("the hook's input lacks hook_event_name or an absolute cwd"))
 	}
-	if p.Event == "PreSkillShellCommand" || p.Event == "PreToolUse" && !slices.Contains(editTools, p.Tool) {
+	if p.Event == "PreSkillShellCommand" || p.Event == "PreToolUse" && !(history.Cause{Tool: p.Tool}).ByEditTool() {
 		return h.guard(ctx, p)
 	}
 	return h.record(ctx, p)
@@ -115,18 +115,15 @@ func (p payload) label(occasion gitfloor.Occasion, project string) gitfloor.Labe
 	return gitfloor.Label{Occasion: occasion, Project: project, Session: p.Session, Prompt: p.Prompt}
 }
 
-var editTools = []string{"Write", "Edit", "MultiEdit", "NotebookEdit"}
-
 // guard handles a tool that may run a command, or change files in ways of its own.
 func (h Hook) guard(ctx context.Context, p payload) Answer {
-	command := gitfloor.Command{Text: p.Tool, Folder: pathname.From("", p.Cwd), Foreign: true}
-	if h.Home != "" {
-		command.Home = pathname.From("", h.Home)
-	}
+	command := h.commandIn(p.Cwd, p.Tool)
+	command.Foreign = true
 	label := p.label(gitfloor.BeforeCommand, h.base(p))
 	switch line, given := p.command(); {
 	case given && (p.Tool == "Bash" || p.Tool == "Monitor" || p.Tool == "PowerShell"):
-		command.Text, command.Foreign = line, p.Tool == "PowerShell" || pathname.Windows(command.Folder)
+		command = h.commandIn(p.Cwd, line)
+		command.Foreign = command.Foreign || p.Tool == "PowerShell"
 	case p.Tool == "Bash" || p.Tool == "PowerShell":
 		return Failure(errors.New("the hook's input has no command"))
 	case p.Tool == "ExitWorktree":
@@ -150,6 +147,21 @@ func (h Hook) guard(ctx context.Context, p payload) Answer {
 		return Failure(errors.New(decision.Unsaved[0].Reason))
 	}
 	return Answer{Message: h.warning(p, decision.Unsaved, command.Folder)}
+}
+
+// commandIn is a line for the shell of some folder. On Windows that is not one whose commands can be analysed.
+func (h Hook) commandIn(folder, line string) gitfloor.Command {
+	command := gitfloor.Command{Text: line, Folder: pathname.From("", folder)}
+	command.Foreign = pathname.Windows(command.Folder)
+	if h.Home != "" {
+		command.Home = pathname.From("", h.Home)
+	}
+	return command
+}
+
+// SaveAgain saves what a command may change. It does not tell of what cannot be saved, since the hook before the command has.
+func (h Hook) SaveAgain(ctx context.Context, session, folder, line string) {
+	h.Store.Guard(ctx, gitfloor.Label{Session: session}, h.commandIn(folder, line), gitfloor.Save)
 }
 
 // SaveWorktree saves what would go with the worktree around a folder, as before ExitWorktree removes it.

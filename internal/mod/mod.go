@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/prewind/prewind/claudecode"
-	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/hook"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
@@ -107,13 +106,9 @@ func (c call) open(ctx context.Context, withHistory bool) (*claudecode.Session, 
 	return claudecode.Open(ctx, claudecode.Options{Session: c.Session, Folder: c.Folder, Home: c.home, Process: claudecode.Live, History: withHistory})
 }
 
-// allowed does not tell of what cannot be saved, since the hook has.
 func (c call) allowed(ctx context.Context) {
-	command := gitfloor.Command{Text: c.Command, Folder: c.folder, Foreign: pathname.Windows(c.folder)}
-	if home, err := os.UserHomeDir(); err == nil {
-		command.Home = pathname.From("", home)
-	}
-	c.home.Floor.Guard(ctx, gitfloor.Label{Session: c.Session}, command, gitfloor.Save)
+	home, _ := os.UserHomeDir() // without it, `~` is opaque
+	hook.Hook{Store: c.home.Floor, Home: home}.SaveAgain(ctx, c.Session, c.Folder, c.Command)
 }
 
 func (c call) removing(ctx context.Context) (reply Reply) {
