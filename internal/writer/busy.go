@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
@@ -112,11 +113,29 @@ func inUse(names []string) map[string][]string {
 	return around
 }
 
+// busyFiles are those of some files that a program keeps open for writing, or locked.
+//
+// One look is not enough. While a process starts, it holds a copy of all that its parent
+// had open, so a file that was written and closed a moment ago can still seem to be in use.
 func busyFiles(names []string) map[string]bool {
 	names = slices.DeleteFunc(names, func(name string) bool { return host.Lstat(name).Kind != checkpoint.File })
+	busy := busyNow(names)
+	for _, pause := range []time.Duration{5 * time.Millisecond, 50 * time.Millisecond, 300 * time.Millisecond} {
+		if len(busy) == 0 {
+			break
+		}
+		time.Sleep(pause)
+		busy = busyNow(slices.Collect(maps.Keys(busy)))
+	}
+	return busy
+}
+
+func busyNow(names []string) map[string]bool {
 	busy := map[string]bool{}
 	for _, name := range names {
-		busy[name], _ = host.HasWriter(name)
+		if has, _ := host.HasWriter(name); has {
+			busy[name] = true
+		}
 	}
 	for _, name := range host.Busy(names) {
 		busy[name] = true
