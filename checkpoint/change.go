@@ -39,7 +39,7 @@ func (s State) tracks(by Actor) bool {
 func (s State) do(ops []Op) (State, error) {
 	for _, op := range ops {
 		var err error
-		if s.disk, err = s.disk.Do(op, s.now); err != nil {
+		if s.disk, err = s.disk.do(op, s.now); err != nil {
 			return s, err
 		}
 		s = s.tick()
@@ -85,7 +85,7 @@ func (e Edit) step(s State) (State, error) {
 		return s, err
 	}
 	// Claude reads a file before it may write it, so these stop the tool early.
-	if seen, err := s.disk.Stat(e.Path); err != nil || seen.Node.Kind != Absent && !seen.Node.Readable() {
+	if seen, err := s.disk.Stat(e.Path); err != nil || seen.Node.Kind != Absent && !seen.Node.readable() {
 		s.refused = Unreadable
 		return s, nil //nolint:nilerr // a refused edit is an outcome
 	}
@@ -110,12 +110,12 @@ func (e Edit) step(s State) (State, error) {
 	if rules.CreatesPrivateFiles {
 		newMode = 0o600
 	}
-	disk, err := s.disk.Do(Mkdir{path.Dir(e.Path)}, s.now)
+	disk, err := s.disk.do(Mkdir{path.Dir(e.Path)}, s.now)
 	if err == nil {
 		disk, err = disk.replace(own.Real, Node{Kind: File, Content: e.Content, Mode: cmp.Or(own.Node.Mode, newMode), ModTime: s.now})
 	}
 	if err != nil && (own.Node.Links <= 1 || rules.EditsHardLinksInPlace) {
-		disk, err = s.disk.Do(Write{Path: e.Path, Content: e.Content}, s.now)
+		disk, err = s.disk.do(Write{Path: e.Path, Content: e.Content}, s.now)
 	}
 	if err != nil {
 		s.refused = Unwritable

@@ -10,23 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/sibling"
 )
 
-func ExampleState_Step() {
-	var start checkpoint.State
-	asked, _ := start.Step(checkpoint.Send{Text: "write it"})
-	edited, _ := asked.Step(checkpoint.Edit{Path: "/app/main.go", Content: checkpoint.Text("package main\n")})
-	before, _ := asked.Targets("1")
-	after, _ := edited.Targets("1")
-	fmt.Println(len(before), after[0].Path)
-	// Output: 0 /app/main.go
-}
-
-func ExampleRulesFor() {
-	old, _ := checkpoint.RulesFor("2.1.199")
-	fmt.Println(old.Cap, old.SkipsLinks)
-	// Output: 100 false
-}
+var modelInternals = checkpoint.Internal(sibling.Key{})
 
 func hand(ops ...checkpoint.Op) checkpoint.Event {
 	return checkpoint.Change{By: checkpoint.Hand, Ops: ops}
@@ -34,13 +21,13 @@ func hand(ops ...checkpoint.Op) checkpoint.Event {
 
 func TestUnknownContentEqualsNothing(t *testing.T) {
 	var unknown checkpoint.Content
-	assert.False(t, unknown.Equal(checkpoint.Unread(0)))
+	assert.False(t, unknown.Equal(modelInternals.Unread(0)))
 	assert.False(t, unknown.Equal(checkpoint.Text("")))
 	file := checkpoint.Node{Kind: checkpoint.File}
 	assert.False(t, file.Holds(file))
 	state, err := checkpoint.State{}.Run(checkpoint.Send{}, checkpoint.Edit{Path: "/a"}, checkpoint.Commit{Paths: []string{"/a"}})
 	require.NoError(t, err)
-	assert.False(t, state.Edited(unknown) || state.Committed(unknown) || state.BackedUp()(unknown))
+	assert.False(t, modelInternals.Edited(state, unknown) || modelInternals.Committed(state, unknown) || modelInternals.BackedUp(state)(unknown))
 }
 
 func TestImpossibleEventsAreErrors(t *testing.T) {

@@ -18,19 +18,19 @@ type Content struct {
 
 // Text is the content of a file that holds exactly this string.
 func Text(text string) Content {
-	return Digest(sha256.Sum256([]byte(text)), int64(len(text)))
+	return digest(sha256.Sum256([]byte(text)), int64(len(text)))
 }
 
-// Digest is the content with this SHA-256 and length.
-func Digest(sum [sha256.Size]byte, size int64) Content {
+// digest is the content with this SHA-256 and length.
+func digest(sum [sha256.Size]byte, size int64) Content {
 	return Content{sum: sum, size: size, known: true}
 }
 
 // Unread is unknown content of a known length.
-func Unread(size int64) Content { return Content{size: size} }
+func (internals) Unread(size int64) Content { return Content{size: size} }
 
-// Unseen is unknown content that has a name, such as that of its backup. It equals only the content of that name.
-func Unseen(name string) Content {
+// unseen is unknown content that has a name, such as that of its backup. It equals only the content of that name.
+func unseen(name string) Content {
 	return Content{sum: sha256.Sum256([]byte("\x00unseen\x00" + name)), named: true}
 }
 

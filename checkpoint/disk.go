@@ -57,9 +57,6 @@ func (d Disk) find(name string, follow bool) (Place, error) {
 	return place, err
 }
 
-// All ranges over every node by real path, parents first.
-func (d Disk) All() iter.Seq2[string, Node] { return d.under("") }
-
 // Under ranges over every node inside a real folder, parents first.
 func (d Disk) Under(folder string) iter.Seq2[string, Node] {
 	return d.under(strings.TrimSuffix(folder, "/"))

@@ -30,21 +30,18 @@ type Checkpoint struct {
 	unloaded bool
 }
 
-// NewCheckpoint makes a checkpoint from entries in the order that their paths
+// newCheckpoint makes a checkpoint from entries in the order that their paths
 // became tracked. It takes over the slice and the entries, which several
 // checkpoints may share and nothing may change afterwards. It leaves out any that are nil.
-func NewCheckpoint(prompt string, entries []*Entry) Checkpoint {
-	return Checkpoint{prompt: prompt, entries: slices.Clip(slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil }))}
+// bySkill are the paths that a forked skill was first to edit in the checkpoint's turn.
+func newCheckpoint(prompt string, entries []*Entry, bySkill ...string) Checkpoint {
+	entries = slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil })
+	return Checkpoint{prompt: prompt, entries: slices.Clip(entries), bySkill: slices.Clip(bySkill)}
 }
 
 // UnloadedCheckpoint stands for one that a transcript has, and whose entries were not read.
-func UnloadedCheckpoint(prompt string) Checkpoint { return Checkpoint{prompt: prompt, unloaded: true} }
-
-// WithSkillEdit notes that a forked skill made a path's first edit in this
-// checkpoint's turn.
-func (c Checkpoint) WithSkillEdit(path string) Checkpoint {
-	c.bySkill = append(slices.Clip(c.bySkill), path)
-	return c
+func (internals) UnloadedCheckpoint(prompt string) Checkpoint {
+	return Checkpoint{prompt: prompt, unloaded: true}
 }
 
 // Prompt is the id of the prompt that made the checkpoint.
@@ -82,11 +79,11 @@ func (s State) Checkpoints() []Checkpoint { return slices.Clone(s.process.checkp
 
 // Recorded reports whether the transcript has a checkpoint for a prompt, even
 // one that the process no longer has.
-func (s State) Recorded(prompt string) bool { return s.session.recorded.Has(s.idOf(prompt)) }
+func (internals) Recorded(s State, prompt string) bool { return s.session.recorded.Has(s.idOf(prompt)) }
 
 // PastCap reports whether a prompt's checkpoint is older than all of a full set
 // of kept ones.
-func (s State) PastCap(prompt string) bool {
+func (internals) PastCap(s State, prompt string) bool {
 	made, ok := s.session.recorded.Get(s.idOf(prompt))
 	return ok && len(s.process.checkpoints) >= s.Rules().Cap && !slices.ContainsFunc(s.process.checkpoints, func(c Checkpoint) bool {
 		at, ok := s.session.recorded.Get(c.prompt)
@@ -96,7 +93,7 @@ func (s State) PastCap(prompt string) bool {
 
 // BackedUp returns a test of whether a content is in some backup that one of
 // the process's checkpoints names.
-func (s State) BackedUp() func(Content) bool {
+func (internals) BackedUp(s State) func(Content) bool {
 	held := map[string]bool{}
 	var before []*Entry
 	for _, c := range s.process.checkpoints {
@@ -167,11 +164,11 @@ func (s State) Backup(name string) Node {
 
 // Backups is how many backups the session has. Of a loaded session's, only those
 // that its checkpoints name are counted.
-func (s State) Backups() int { return s.session.backups.Len() }
+func (internals) Backups(s State) int { return s.session.backups.Len() }
 
-// LooksUnchanged is Claude Code's test of a file against a backup. It reads
+// looksUnchanged is Claude Code's test of a file against a backup. It reads
 // neither when size and mode agree and the file is the older of the two.
-func LooksUnchanged(file, backup Node) bool {
+func looksUnchanged(file, backup Node) bool {
 	switch {
 	case file.Kind != File || backup.Kind == Absent:
 		return false
@@ -180,7 +177,7 @@ func LooksUnchanged(file, backup Node) bool {
 	case file.ModTime.Before(backup.ModTime):
 		return true
 	}
-	return file.Readable() && backup.Readable() && file.Content.Equal(backup.Content)
+	return file.readable() && backup.readable() && file.Content.Equal(backup.Content)
 }
 
 func (s State) takeCheckpoint(prompt string) State {
@@ -247,7 +244,7 @@ func (s State) track(name string, bySkill bool) State {
 	latest := &kept[len(kept)-1]
 	latest.entries = append(slices.Clip(latest.entries), s.backUp(&Entry{Path: name}))
 	if bySkill {
-		*latest = latest.WithSkillEdit(name)
+		latest.bySkill = append(slices.Clip(latest.bySkill), name)
 	}
 	s.process.checkpoints, s.session = kept, s.session.record(*latest)
 	return s
@@ -270,7 +267,7 @@ func (s State) noteEdit(name string) State {
 
 // EditedIn lists the paths that the edit tools changed in a prompt's turn. It is
 // known only for a simulated turn of a version with Rules.LabelsEditsOnly.
-func (s State) EditedIn(prompt string) (paths []string, known bool) {
+func (internals) EditedIn(s State, prompt string) (paths []string, known bool) {
 	for _, c := range s.process.checkpoints {
 		if c.prompt == prompt {
 			return slices.Clone(c.edited), c.edited != nil
@@ -285,9 +282,9 @@ func (s *State) backUp(last *Entry) *Entry {
 	place, err := s.disk.Stat(last.Path)
 	folder, _ := s.disk.Stat(path.Dir(last.Path)) // it fails only where the path does
 	switch file := place.Node; {
-	case err == nil && LooksUnchanged(file, s.Backup(last.Backup)):
+	case err == nil && looksUnchanged(file, s.Backup(last.Backup)):
 		next.Failed = false
-	case err != nil || file.Kind != Absent && !file.Readable() || folder.Dangling && s.Rules().MarksFailedBackups:
+	case err != nil || file.Kind != Absent && !file.readable() || folder.Dangling && s.Rules().MarksFailedBackups:
 		next.Failed = s.Rules().MarksFailedBackups || s.Rules().OmitsFailedBackups
 	default:
 		next = Entry{Path: last.Path, Version: last.Version + 1}

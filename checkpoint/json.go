@@ -38,7 +38,7 @@ func (c Checkpoint) MarshalJSON() ([]byte, error) {
 }
 
 // MarshalJSON gives the nodes by their real paths.
-func (d Disk) MarshalJSON() ([]byte, error) { return wire.Marshal(maps.Collect(d.All())) }
+func (d Disk) MarshalJSON() ([]byte, error) { return wire.Marshal(maps.Collect(d.Under("/"))) }
 
 // MarshalJSON writes the mode in octal.
 func (n Node) MarshalJSON() ([]byte, error) {

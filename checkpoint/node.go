@@ -57,8 +57,8 @@ func (n Node) can(want Access) bool {
 	return have&want == want
 }
 
-// Readable reports whether the node is a file that the user can read.
-func (n Node) Readable() bool { return n.Kind == File && n.can(CanRead) }
+// readable reports whether the node is a file that the user can read.
+func (n Node) readable() bool { return n.Kind == File && n.can(CanRead) }
 
 // Holds reports whether two nodes are known to hold the same bytes or link
 // target, or to be the same kind of thing that has neither. Modes and times

@@ -67,8 +67,8 @@ type (
 	}
 )
 
-// Do returns the disk after an operation at the given time.
-func (d Disk) Do(op Op, now time.Time) (Disk, error) {
+// do returns the disk after an operation at the given time.
+func (d Disk) do(op Op, now time.Time) (Disk, error) {
 	if op == nil {
 		return d, errors.New("no operation")
 	}
@@ -212,7 +212,7 @@ func (op Copy) apply(d Disk, now time.Time) (Disk, error) {
 	switch {
 	case err != nil:
 		return d, err
-	case !from.Node.Readable():
+	case !from.Node.readable():
 		return refuse(op.From, errors.New("not a readable file"))
 	case to.Dangling:
 		return refuse(op.To, fs.ErrNotExist)

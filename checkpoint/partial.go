@@ -13,7 +13,7 @@ import (
 
 // ReadDisk copies from a real file system the part that looking up these paths
 // depends on. lstat is asked once about each real path. All else is unknown.
-func ReadDisk(lstat func(real string) Node, names []string) Disk {
+func (internals) ReadDisk(lstat func(real string) Node, names []string) Disk {
 	nodes, shared := map[string]*Node{}, map[uint64]*Node{}
 	at := func(real string) Node {
 		if node, ok := nodes[real]; ok {
@@ -61,7 +61,7 @@ func (d Disk) assume(name string, kind Kind) Disk {
 	if kind == Folder {
 		return d.assumeFolders(place.Real)
 	}
-	return d.assumeFolders(path.Dir(place.Real)).set(place.Real, Node{Kind: File, Content: Unseen(place.Real), Mode: 0o644, partial: true})
+	return d.assumeFolders(path.Dir(place.Real)).set(place.Real, Node{Kind: File, Content: unseen(place.Real), Mode: 0o644, partial: true})
 }
 
 func (d Disk) assumeFolders(real string) Disk {

@@ -8,7 +8,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/scratch"
 )
+
+func TestMain(m *testing.M) { scratch.Seeded(m) }
 
 // A disk that has only some paths of another must agree with it on all that it does not call unknown, until it has to guess.
 func TestAPartialDiskIsRightOrSaysThatItDoesNotKnow(t *testing.T) {
@@ -24,15 +27,15 @@ func TestAPartialDiskIsRightOrSaysThatItDoesNotKnow(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var whole checkpoint.Disk
 		for _, each := range rapid.SliceOfN(op, 3, 12).Draw(t, "before") {
-			whole, _ = whole.Do(each, time.Time{})
+			whole, _ = modelInternals.Do(whole, each, time.Time{})
 		}
 		loaded := rapid.SliceOf(name).Draw(t, "loaded")
-		state := checkpoint.Record{Disk: checkpoint.ReadDisk(func(real string) checkpoint.Node {
+		state := modelInternals.Load(checkpoint.Record{Disk: modelInternals.ReadDisk(func(real string) checkpoint.Node {
 			place, _ := whole.Lstat(real)
 			return place.Node
-		}, loaded)}.State()
+		}, loaded)})
 		for _, each := range rapid.SliceOf(op).Draw(t, "after") {
-			after, err := whole.Do(each, time.Time{})
+			after, err := modelInternals.Do(whole, each, time.Time{})
 			next, partialErr := state.Step(checkpoint.Change{By: checkpoint.Hand, Ops: []checkpoint.Op{each}})
 			if len(next.Doubts()) > 0 {
 				return

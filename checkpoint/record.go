@@ -8,8 +8,8 @@ import (
 	"github.com/prewind/prewind/internal/frozen"
 )
 
-// Record is what can be read off a real session: the way into the model for a
-// history that was observed, and not played as events.
+// Record is what package claudecode reads off a real session, whose history was
+// observed and not played as events. Only prewind's own packages can load one.
 type Record struct {
 	Options
 	Settings Settings
@@ -39,8 +39,8 @@ type Live struct {
 	Shown  []int // the numbers of the prompts that it shows now
 }
 
-// State returns the state that the record describes.
-func (r Record) State() State {
+// Load returns the state that a record describes.
+func (internals) Load(r Record) State {
 	s := New(r.Options)
 	s.settings[User], s.disk, s.doubts = r.Settings, r.Disk, slices.Clone(r.Doubts)
 	s.settings[Managed] = r.Managed

@@ -27,7 +27,7 @@ func (s session) reloadFirst(count int, rules Rules) process {
 		// A skill has a conversation of its own, so its edits are off the branch too.
 		if len(c.bySkill) > 0 {
 			r.passed = []Checkpoint{c}
-			c = NewCheckpoint(c.prompt, slices.DeleteFunc(slices.Clone(c.entries), func(e *Entry) bool { return slices.Contains(c.bySkill, e.Path) }))
+			c = newCheckpoint(c.prompt, slices.DeleteFunc(slices.Clone(c.entries), func(e *Entry) bool { return slices.Contains(c.bySkill, e.Path) }))
 		}
 		r.loaded = append(r.loaded, c)
 	}
@@ -106,7 +106,7 @@ func (r *reloading) cross(next Checkpoint, bridging bool) {
 		}
 	}
 	if len(entries) > len(last.entries) {
-		r.bridges, r.loaded = append(r.bridges, len(r.loaded)), append(r.loaded, NewCheckpoint("after-"+last.prompt, entries))
+		r.bridges, r.loaded = append(r.bridges, len(r.loaded)), append(r.loaded, newCheckpoint("after-"+last.prompt, entries))
 	}
 }
 

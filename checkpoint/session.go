@@ -85,7 +85,7 @@ func (s State) Cleared() string {
 // BackupsExpire is the time after which a sweep deletes the session's backups.
 // It returns false if there are none.
 func (s State) BackupsExpire() (time.Time, bool) {
-	return s.session.backedUp.Add(s.Settings().Retention()), s.session.backups.Len() > 0
+	return s.session.backedUp.Add(s.Settings().retention()), s.session.backups.Len() > 0
 }
 
 func (Exit) step(s State) (State, error) {
@@ -164,7 +164,7 @@ func (e Clear) step(s State) (State, error) {
 }
 
 func (Sweep) step(s State) (State, error) {
-	cutoff := s.now.Add(-s.Settings().Retention())
+	cutoff := s.now.Add(-s.Settings().retention())
 	s.session = s.session.sweep(cutoff)
 	for id, other := range s.others.All() {
 		s.others = s.others.With(id, other.sweep(cutoff))

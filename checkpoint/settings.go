@@ -41,14 +41,14 @@ type Settings struct {
 
 const defaultCleanupPeriodDays = 30
 
-// Retention is how long a session's files outlive their last change.
-func (s Settings) Retention() time.Duration {
+// retention is how long a session's files outlive their last change.
+func (s Settings) retention() time.Duration {
 	const forever = 100_000 // more days than this would overflow a Duration
 	return time.Duration(min(cmp.Or(s.CleanupPeriodDays, defaultCleanupPeriodDays), forever)) * 24 * time.Hour
 }
 
-// Over returns s with whatever it leaves unset taken from weaker.
-func (s Settings) Over(weaker Settings) Settings {
+// over returns s with whatever it leaves unset taken from weaker.
+func (s Settings) over(weaker Settings) Settings {
 	return Settings{
 		Checkpointing:     cmp.Or(s.Checkpointing, weaker.Checkpointing),
 		DisableVariable:   cmp.Or(s.DisableVariable, weaker.DisableVariable),
@@ -61,7 +61,7 @@ func (s Settings) Over(weaker Settings) Settings {
 func (s State) Settings() Settings {
 	var merged Settings
 	for _, scope := range s.settings {
-		merged = scope.Over(merged)
+		merged = scope.over(merged)
 	}
 	return merged
 }
@@ -87,6 +87,6 @@ func (e Configure) step(s State) (State, error) {
 	case e.Settings.CleanupPeriodDays < 0:
 		return s, fmt.Errorf("cleanupPeriodDays is %d, and must be at least 1", e.Settings.CleanupPeriodDays)
 	}
-	s.settings[e.Scope] = e.Settings.Over(s.settings[e.Scope])
+	s.settings[e.Scope] = e.Settings.over(s.settings[e.Scope])
 	return s, nil
 }

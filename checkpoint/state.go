@@ -101,13 +101,13 @@ func (s State) Disk() Disk { return s.disk }
 
 // Edited reports whether Claude's edit tools are known to have written this
 // content.
-func (s State) Edited(content Content) bool {
+func (internals) Edited(s State, content Content) bool {
 	return content.comparable() && s.edited.Has(content.key())
 }
 
 // Committed reports whether this content is known to be safe in git or in
 // another place outside Claude Code.
-func (s State) Committed(content Content) bool {
+func (internals) Committed(s State, content Content) bool {
 	return content.comparable() && s.committed.Has(content.key())
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/replay"
 )
 
 // assumed is what a transcript alone says that its backups and its tracked files hold.
@@ -17,22 +18,22 @@ type assumed struct {
 	backups, files map[string]history.File
 }
 
-// ownPast is the history that the session itself gives, without a look at this machine's files.
-func (s *Session) ownPast(ctx context.Context) (*Past, *testimony) {
+// ownHistory is the history that the session itself gives, without a look at this machine's files.
+func (s *Session) ownHistory(ctx context.Context) (_ *replay.History, _ *testimony, warnings []string) {
 	t := testifyFrom(ctx, s.shelf, s.ownFile(), s.file, s.tree, 0)
-	evidence := history.Evidence{Project: s.Folder, Now: time.Now()}
-	warnings := gatherer{project: s.Folder}.join(&evidence, []*testimony{t})
+	evidence := replay.Evidence{Project: s.Folder, Now: time.Now()}
+	warnings = gatherer{project: s.Folder}.join(&evidence, []*testimony{t})
 	t.acts = evidence.Acts
 	if !s.shelf.hasBackups(s.ID) { // a backup that cannot be read would only cast doubt on what the edits show
-		evidence.Sightings = slices.DeleteFunc(evidence.Sightings, func(s history.Sighting) bool { return s.File.HasContent() })
+		evidence.Sightings = slices.DeleteFunc(evidence.Sightings, func(s replay.Sighting) bool { return s.File.HasContent() })
 	}
-	return &Past{History: history.New(evidence), Sessions: 1, Warnings: warnings, Sealed: true}, t
+	return replay.New(evidence), t, warnings
 }
 
 // assume fills in the disk and the backups as the transcript left them. Bytes that it
 // does not have are told apart by their backup: Claude Code makes one only for a change.
 func (l *loader) assume(ctx context.Context, tracked *converter) {
-	past, t := l.ownPast(ctx)
+	past, t, _ := l.ownHistory(ctx)
 	l.assumed = &assumed{backups: map[string]history.File{}, files: map[string]history.File{}}
 	shelved := l.shelf.hasBackups(l.ID)
 	latest := l.assumeBackups(past, t, tracked.backups, shelved)
@@ -54,7 +55,7 @@ func (l *loader) assume(ctx context.Context, tracked *converter) {
 			nodes[name], l.assumed.files[name] = assumedFile(history.Estimate{}, name)
 		}
 	}
-	l.record.Disk = checkpoint.ReadDisk(func(real string) checkpoint.Node { return nodes[real] }, tracked.paths)
+	l.record.Disk = modelInternals.ReadDisk(func(real string) checkpoint.Node { return nodes[real] }, tracked.paths)
 	for _, entry := range tracked.entries {
 		if !l.Moved { // a linked folder is taken to lead where it did
 			entry.RealParent = ""
@@ -68,7 +69,7 @@ func (l *loader) assume(ctx context.Context, tracked *converter) {
 }
 
 // assumeBackups returns, for each tracked path, the place of its last one among the testimony's sightings.
-func (l *loader) assumeBackups(past *Past, t *testimony, named map[string]bool, shelved bool) (latest map[string]int) {
+func (l *loader) assumeBackups(past *replay.History, t *testimony, named map[string]bool, shelved bool) (latest map[string]int) {
 	latest, l.record.Backups = map[string]int{}, map[string]checkpoint.Node{}
 	estimates := map[string]history.Estimate{}
 	for i, seen := range t.sightings {
@@ -105,7 +106,7 @@ func (l *loader) assumeBackups(past *Past, t *testimony, named map[string]bool, 
 	return latest
 }
 
-func lastSeen(s history.Sighting) time.Time {
+func lastSeen(s replay.Sighting) time.Time {
 	if len(s.Again) > 0 {
 		return s.Again[len(s.Again)-1]
 	}
@@ -113,7 +114,7 @@ func lastSeen(s history.Sighting) time.Time {
 }
 
 // assumePresent is what a file held in the end, given its last backup, and when it was last edited.
-func (l *loader) assumePresent(past *Past, last history.Sighting, backup string, edited time.Time) (checkpoint.Node, history.File) {
+func (l *loader) assumePresent(past *replay.History, last replay.Sighting, backup string, edited time.Time) (checkpoint.Node, history.File) {
 	causes := slices.DeleteFunc(past.Causes(last.Path, lastSeen(last), time.Time{}), func(c history.Cause) bool { return c.By == history.Outside })
 	end, byEdit := past.At(last.Path, past.Now), len(causes) > 0 && causes[len(causes)-1].ByEditTool()
 	switch node, kept := l.record.Backups[backup]; {
@@ -133,15 +134,15 @@ func (l *loader) assumePresent(past *Past, last history.Sighting, backup string,
 
 // assumedFile is a plain file with the bytes of an estimate. If there is none, its content goes by some name. Its mode is not known.
 func assumedFile(e history.Estimate, name string) (checkpoint.Node, history.File) {
-	node := checkpoint.Node{Kind: checkpoint.File, Content: checkpoint.Unseen(name), Access: checkpoint.Checked | checkpoint.CanRead | checkpoint.CanWrite}
+	node := checkpoint.Node{Kind: checkpoint.File, Content: modelInternals.Unseen(name), Access: checkpoint.Checked | checkpoint.CanRead | checkpoint.CanWrite}
 	data, err := e.Read()
 	switch {
 	case !e.Known || err != nil:
 		return node, history.File{Kind: checkpoint.File}
 	case e.Certain:
-		node.Content = checkpoint.Digest(sha256.Sum256(data), int64(len(data)))
+		node.Content = modelInternals.Digest(sha256.Sum256(data), int64(len(data)))
 	default:
-		node.Content = checkpoint.Unseen(e.ID)
+		node.Content = modelInternals.Unseen(e.ID)
 	}
 	return node, e.File
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/gitsource"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/replay"
 )
 
 // readAuthors finds out, for each tracked file whose present content is in no backup,
@@ -26,16 +27,16 @@ func (l *loader) readAuthors(ctx context.Context) error {
 	if prompt, err := l.State.Prompt(latest.Prompt()); err == nil {
 		from = l.tree.places[prompt.Number-1]
 	}
-	backedUp, files := l.State.BackedUp(), map[string]checkpoint.Content{}
-	var backups []history.Sighting
+	backedUp, files := modelInternals.BackedUp(l.State), map[string]checkpoint.Content{}
+	var backups []replay.Sighting
 	for entry := range latest.Entries() {
 		place, err := l.State.Disk().Stat(entry.Path)
 		if err != nil || !place.Node.Content.Known() || backedUp(place.Node.Content) {
 			continue
 		}
 		files[place.Real] = place.Node.Content
-		if l.State.Backup(entry.Backup).Readable() {
-			backups = append(backups, history.Sighting{Path: place.Real, File: l.Backup(entry.Backup), Source: history.InBackup})
+		if modelInternals.Readable(l.State.Backup(entry.Backup)) {
+			backups = append(backups, replay.Sighting{Path: place.Real, File: l.Backup(entry.Backup), Source: history.InBackup})
 		} else if entry.Backup != "" {
 			from = 0
 		}
@@ -45,7 +46,7 @@ func (l *loader) readAuthors(ctx context.Context) error {
 	}
 	l.creditEdits(ctx, files, backups, from)
 	for name, content := range files {
-		if l.home.Floor.Holds(name) {
+		if floorInternals.Holds(l.home.Floor, name) {
 			l.record.Committed = append(l.record.Committed, content)
 			delete(files, name)
 		}
@@ -55,20 +56,20 @@ func (l *loader) readAuthors(ctx context.Context) error {
 }
 
 // creditEdits removes the files that an edit tool wrote, going by the transcript from one of its lines on.
-func (l *loader) creditEdits(ctx context.Context, files map[string]checkpoint.Content, backups []history.Sighting, from int) {
+func (l *loader) creditEdits(ctx context.Context, files map[string]checkpoint.Content, backups []replay.Sighting, from int) {
 	t := testifyFrom(ctx, l.shelf, l.ownFile(), l.file, l.tree, from)
 	l.Warnings = append(l.Warnings, slices.DeleteFunc(t.warnings, func(string) bool { return len(t.acts) > 0 })...)
 	evidence := l.bareEvidence()
-	evidence.Turns, evidence.Acts = t.turns, slices.DeleteFunc(t.acts, func(act history.Act) bool { return !act.ByEditTool() })
+	evidence.Turns, evidence.Acts = t.turns, slices.DeleteFunc(t.acts, func(act replay.Act) bool { return !act.ByEditTool() })
 	if from > 0 {
 		start := l.file.Lines[from].Record.Time()
-		evidence.Acts = slices.DeleteFunc(evidence.Acts, func(act history.Act) bool { return act.End.Before(start) })
+		evidence.Acts = slices.DeleteFunc(evidence.Acts, func(act replay.Act) bool { return act.End.Before(start) })
 		for i := range backups {
 			backups[i].At = start
 		}
 		evidence.Sightings = backups
 	}
-	h, names := history.New(evidence), slices.Collect(maps.Keys(files))
+	h, names := replay.New(evidence), slices.Collect(maps.Keys(files))
 	h.Prepare(names)
 	for _, name := range names {
 		if h.At(name, time.Time{}).Cause.ByEditTool() {
@@ -93,7 +94,7 @@ func (l *loader) creditGit(ctx context.Context, files map[string]checkpoint.Cont
 			l.Warnings = append(l.Warnings, "could not ask git what it holds: "+repo.Failure.Error())
 		}
 	}
-	h := history.New(evidence)
+	h := replay.New(evidence)
 	for name, content := range files {
 		if kept, ok := h.InGit(h.At(name, time.Time{}).Version); ok && kept.Keeper != history.Nobody {
 			l.record.Committed = append(l.record.Committed, content)
@@ -101,7 +102,7 @@ func (l *loader) creditGit(ctx context.Context, files map[string]checkpoint.Cont
 	}
 }
 
-func (l *loader) bareEvidence() history.Evidence {
+func (l *loader) bareEvidence() replay.Evidence {
 	project := host.Real(l.Folder)
-	return history.Evidence{Project: project, Now: time.Now(), Disk: &disk{project: project}}
+	return replay.Evidence{Project: project, Now: time.Now(), Disk: &disk{project: project}}
 }

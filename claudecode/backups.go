@@ -10,6 +10,7 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/replay"
 	"github.com/prewind/prewind/internal/transcript"
 )
 
@@ -32,9 +33,9 @@ func (t *testimony) addBackups(shelf shelf, activity *transcript.Activity, paths
 		}
 	}
 	inOrder, backup := slices.IsSortedFunc(times, time.Time.Compare), shelf.backupsOf(t.ID)
-	t.sightings = make([]history.Sighting, 0, len(activity.Backups))
+	t.sightings = make([]replay.Sighting, 0, len(activity.Backups))
 	for i, run := range activity.Backups {
-		seen := history.Sighting{Path: paths[i], At: run.At, Source: history.InBackup, Follows: true}
+		seen := replay.Sighting{Path: paths[i], At: run.At, Source: history.InBackup, Follows: true}
 		again := times[run.From : run.To+1]
 		// A checkpoint's own backups are made a moment after its prompt, before anything else happens.
 		const early = 2 * time.Second

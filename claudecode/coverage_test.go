@@ -20,6 +20,7 @@ import (
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/recording"
 	"github.com/prewind/prewind/internal/scratch"
+	"github.com/prewind/prewind/internal/sibling"
 	"github.com/prewind/prewind/restore"
 )
 
@@ -177,7 +178,7 @@ func TestRecoveryCommandsRestoreTheBytes(t *testing.T) {
 	require.Len(t, report.Verdicts, 3*len(names))
 	for _, v := range report.Verdicts {
 		if name, ok := strings.CutPrefix(v.Command, "prewind recover "); ok {
-			found := past.Named(name)
+			found := claudecode.Internal(sibling.Key{}).Gathered(past).Named(name)
 			require.Len(t, found, 1)
 			data, err := found[0].Read()
 			require.NoError(t, err)

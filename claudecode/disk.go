@@ -11,6 +11,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/replay"
 	"github.com/prewind/prewind/internal/scan"
 )
 
@@ -46,18 +47,18 @@ func (d *disk) Locate(name string) string {
 
 var errElsewhere = errors.New("the project's folder is not on this machine")
 
-func (d *disk) Stat(name string) (history.Stat, error) {
+func (d *disk) Stat(name string) (replay.Stat, error) {
 	if d.elsewhere {
-		return history.Stat{}, errElsewhere
+		return replay.Stat{}, errElsewhere
 	}
 	if d.isLinked(path.Dir(name)) {
-		return history.Stat{Linked: true}, nil
+		return replay.Stat{Linked: true}, nil
 	}
 	found, err := host.StatOf(name)
 	if err != nil || !found.Exists {
-		return history.Stat{}, err
+		return replay.Stat{}, err
 	}
-	stat := history.Stat{Kind: found.Kind(), Size: found.Size, Modified: time.Unix(0, found.Modified), Changed: time.Unix(0, found.Changed)}
+	stat := replay.Stat{Kind: found.Kind(), Size: found.Size, Modified: time.Unix(0, found.Modified), Changed: time.Unix(0, found.Changed)}
 	switch stat.Kind {
 	case checkpoint.Symlink:
 		stat.Target, err = os.Readlink(host.Native(name))

@@ -11,6 +11,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/release"
+	"github.com/prewind/prewind/internal/replay"
 	"github.com/prewind/prewind/internal/transcript"
 )
 
@@ -20,14 +21,14 @@ type testimony struct {
 	prompts []sentPrompt
 	// turns has an entry for each of prompts.
 	turns []history.Turn
-	acts  []history.Act
+	acts  []replay.Act
 	// calls has the id of each of acts, or zero.
 	calls     []transcript.Key
-	sightings []history.Sighting
+	sightings []replay.Sighting
 	// backups has one for each of sightings.
 	backups  []namedBackup
-	glimpses []history.Glimpse
-	statuses []history.Status
+	glimpses []replay.Glimpse
+	statuses []replay.Status
 	warnings []string
 	// converts is set for a release whose Write gives a text the line ends of the file, or of its folder.
 	converts bool
@@ -93,13 +94,13 @@ func (t *testimony) addTurns() {
 			turn.End = cmp.Or(prompt.Answered, turn.Start).Add(time.Millisecond)
 			cause := history.Cause{Session: t.ID, Prompt: prompt.Number, By: history.User, Tool: "Bash", Command: prompt.Text, Time: turn.Start}
 			// The transcript does not say whether it succeeded, so it is treated like one that ran in the background.
-			t.add(0, history.Act{Cause: cause, End: turn.End, Until: turn.End, Folder: cmp.Or(prompt.Cwd, t.Folder)})
+			t.add(0, replay.Act{Cause: cause, End: turn.End, Until: turn.End, Folder: cmp.Or(prompt.Cwd, t.Folder)})
 		}
 		t.turns, previous = append(t.turns, turn), turn.Start
 	}
 }
 
-func (t *testimony) add(call transcript.Key, act history.Act) {
+func (t *testimony) add(call transcript.Key, act replay.Act) {
 	t.calls, t.acts = append(t.calls, call), append(t.acts, act)
 }
 
@@ -128,11 +129,11 @@ func (t *testimony) addActivity(activity *transcript.Activity, main bool, last t
 	}
 	for i := range activity.Notices {
 		notice := &activity.Notices[i]
-		t.glimpses = append(t.glimpses, history.Glimpse{Path: pathname.From(t.Folder, notice.Path), At: notice.At, Text: notice.Snippet})
+		t.glimpses = append(t.glimpses, replay.Glimpse{Path: pathname.From(t.Folder, notice.Path), At: notice.At, Text: notice.Snippet})
 	}
 	for i := range activity.Statuses {
 		status := &activity.Statuses[i]
-		t.statuses = append(t.statuses, history.Status{Folder: t.folderOf(status.Cwd), At: status.At, Early: main, Text: func() (string, bool) {
+		t.statuses = append(t.statuses, replay.Status{Folder: t.folderOf(status.Cwd), At: status.At, Early: main, Text: func() (string, bool) {
 			text, cut, err := status.Text()
 			return text, !cut && err == nil
 		}})
@@ -146,8 +147,8 @@ func (t *testimony) folderOf(cwd string) string {
 	return pathname.From("", cwd)
 }
 
-func (t *testimony) actOf(use *transcript.Use, last time.Time) history.Act {
-	act := history.Act{End: cmp.Or(use.End, use.Start), Failed: use.Failed || use.End.IsZero(), Folder: t.folderOf(use.Cwd), Created: use.Created}
+func (t *testimony) actOf(use *transcript.Use, last time.Time) replay.Act {
+	act := replay.Act{End: cmp.Or(use.End, use.Start), Failed: use.Failed || use.End.IsZero(), Folder: t.folderOf(use.Cwd), Created: use.Created}
 	act.Cause = history.Cause{Session: t.ID, By: history.Claude, Tool: use.Tool, Command: use.Command, Agent: use.Agent, Time: cmp.Or(use.Start, use.End)}
 	act.Prompt, act.Converts = t.reach(act.Time, act.End), t.converts
 	if use.Agent != "" {
@@ -171,7 +172,7 @@ func (t *testimony) actOf(use *transcript.Use, last time.Time) history.Act {
 			}
 			return paths
 		}
-		act.Diff = &history.CommandDiff{Changed: from(diff.Changed), Created: from(diff.Created), Deleted: from(diff.Deleted)}
+		act.Diff = &replay.CommandDiff{Changed: from(diff.Changed), Created: from(diff.Created), Deleted: from(diff.Deleted)}
 	}
 	return act
 }
@@ -189,7 +190,7 @@ func (t *testimony) endOf(use *transcript.Use, last time.Time) time.Time {
 	return time.Now()
 }
 
-func recordOf(use *transcript.Use) history.Record {
+func recordOf(use *transcript.Use) replay.Record {
 	if use.Path == "" {
 		return commandRecord{fileRecord{use.Texts()}, use.Cwd}
 	}
@@ -199,15 +200,15 @@ func recordOf(use *transcript.Use) history.Record {
 // fileRecord is the texts of a call that names a file, as the history reads them.
 type fileRecord struct{ texts transcript.Texts }
 
-func (r fileRecord) Input() (history.Input, error) {
+func (r fileRecord) Input() (replay.Input, error) {
 	input, err := r.texts.Input()
-	return history.Input{Content: input.Content, Edits: input.Edits}, err
+	return replay.Input{Content: input.Content, Edits: input.Edits}, err
 }
 
-func (r fileRecord) Result() (history.Result, error) {
+func (r fileRecord) Result() (replay.Result, error) {
 	got, err := r.texts.Result()
-	result := history.Result{Before: got.Original, Patch: got.Patch, Altered: got.Modified, Text: got.Text, FirstLine: got.FirstLine, Whole: got.Whole}
-	result.Input = history.Input{Content: cmp.Or(got.Updated, got.Content), Edits: got.Edits}
+	result := replay.Result{Before: got.Original, Patch: got.Patch, Altered: got.Modified, Text: got.Text, FirstLine: got.FirstLine, Whole: got.Whole}
+	result.Input = replay.Input{Content: cmp.Or(got.Updated, got.Content), Edits: got.Edits}
 	return result, err
 }
 
@@ -217,12 +218,12 @@ type commandRecord struct {
 	cwd string
 }
 
-func (r commandRecord) Result() (history.Result, error) {
+func (r commandRecord) Result() (replay.Result, error) {
 	got, err := r.texts.Result()
-	result := history.Result{Text: got.Output, Whole: !got.Cut && err == nil}
+	result := replay.Result{Text: got.Output, Whole: !got.Cut && err == nil}
 	for name, hunks := range got.Hunks {
 		if result.Hunks == nil {
-			result.Hunks = map[string][]history.Hunk{}
+			result.Hunks = map[string][]replay.Hunk{}
 		}
 		result.Hunks[pathname.From(pathname.From("", r.cwd), name)] = hunks
 	}

@@ -50,7 +50,7 @@ func (h Home) Sessions(folder string) ([]Summary, error) {
 		for i := range sessions {
 			_, sessions[i].Running = running[sessions[i].ID]
 			if info, err := os.Stat(h.backups(sessions[i].ID)); err == nil {
-				sessions[i].BackupsExpire = info.ModTime().Add(settings.Retention())
+				sessions[i].BackupsExpire = info.ModTime().Add(modelInternals.Retention(settings))
 			}
 		}
 		return sessions, nil

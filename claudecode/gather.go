@@ -13,11 +13,13 @@ import (
 
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/gathered"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/gitsource"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/replay"
 	"github.com/prewind/prewind/internal/transcript"
 )
 
@@ -57,7 +59,7 @@ func (g gatherer) gather(ctx context.Context) (*Past, error) {
 		}
 	}
 	present := newDisk(g.project, formers)
-	evidence := history.Evidence{Project: g.project, Home: host.Home(), Disk: present, Look: g.Look}
+	evidence := replay.Evidence{Project: g.project, Home: host.Home(), Disk: present, Look: g.Look}
 	var states []gitfloor.State
 	var floorFailure, scanFailure error
 	var others sync.WaitGroup
@@ -66,26 +68,29 @@ func (g gatherer) gather(ctx context.Context) (*Past, error) {
 		others.Go(func() { evidence.Repos = g.readRepos(ctx, []string{g.project}) })
 	}
 	if !present.elsewhere && !g.Narrow && !g.FromFloor {
-		others.Go(func() { evidence.Changed, nested, scanFailure = g.Floor.Uncommitted(ctx, g.project, g.since()) })
+		others.Go(func() {
+			evidence.Changed, nested, scanFailure = floorInternals.Uncommitted(ctx, g.Floor, g.project, g.since())
+		})
 	}
 	testimonies := g.testimonies(ctx)
 	others.Wait()
 
-	past := &Past{Sessions: len(g.sessions), claude: host.Real(host.Absolute(g.Dir)), linked: linkedFinder()}
+	whole := &gathered.Past{Floor: g.Floor, ClaudeFolder: host.Real(host.Absolute(g.Dir)), IsLinked: linkedFinder()}
+	past := &Past{Sessions: len(g.sessions), gathered: whole}
 	if g.Floor.Dir != "" {
-		past.floor = host.Real(host.Absolute(g.Floor.Dir))
+		whole.FloorFolder = host.Real(host.Absolute(g.Floor.Dir))
 	}
-	past.saved = tieStates(states, testimonies)
-	for at, state := range past.saved {
+	whole.Saved = tieStates(states, testimonies)
+	for at, state := range whole.Saved {
 		files := func(paths []string) map[string]history.File {
-			return g.Floor.Files(context.WithoutCancel(ctx), state, paths)
+			return floorInternals.Files(context.WithoutCancel(ctx), g.Floor, state, paths)
 		}
-		evidence.Saved = append(evidence.Saved, history.Saved{ID: state.ID, At: time.Unix(0, at), Files: files})
+		evidence.Saved = append(evidence.Saved, replay.Saved{ID: state.ID, At: time.Unix(0, at), Files: files})
 	}
-	evidence.Sightings = g.Floor.Sightings(ctx, states)
-	isWhole := func(state gitfloor.State) bool { return state.Occasion.IsWhole() && state.Project == g.project }
+	evidence.Sightings = floorInternals.Sightings(ctx, g.Floor, states)
+	isWhole := func(state gitfloor.State) bool { return floorInternals.IsWhole(state) && state.Project == g.project }
 	if newest := slices.IndexFunc(states, isWhole); g.FromFloor && newest >= 0 {
-		evidence.Changed = slices.Collect(maps.Keys(g.Floor.Files(ctx, states[newest], nil)))
+		evidence.Changed = slices.Collect(maps.Keys(floorInternals.Files(ctx, g.Floor, states[newest], nil)))
 	}
 	past.Warnings = g.join(&evidence, testimonies)
 	if !present.elsewhere {
@@ -103,7 +108,7 @@ func (g gatherer) gather(ctx context.Context) (*Past, error) {
 		return nil, err
 	}
 	evidence.Now = time.Now()
-	past.History = history.New(evidence)
+	whole.History = replay.New(evidence)
 	return past, nil
 }
 
@@ -136,7 +141,7 @@ func (g gatherer) testimonies(ctx context.Context) []*testimony {
 }
 
 // join adds the sessions to the evidence, the oldest first, since a fork repeats the calls of the session that it came from.
-func (g gatherer) join(evidence *history.Evidence, testimonies []*testimony) (warnings []string) {
+func (g gatherer) join(evidence *replay.Evidence, testimonies []*testimony) (warnings []string) {
 	repeated, count := map[transcript.Key]bool{}, 0
 	for _, t := range testimonies {
 		count += len(t.acts)
@@ -174,26 +179,26 @@ func (t *testimony) narrowTo(project string) bool {
 		}
 	}
 	t.acts = t.acts[:kept]
-	t.sightings = slices.DeleteFunc(t.sightings, func(s history.Sighting) bool { return !pathname.Within(project, s.Path) })
-	t.glimpses = slices.DeleteFunc(t.glimpses, func(s history.Glimpse) bool { return !pathname.Within(project, s.Path) })
+	t.sightings = slices.DeleteFunc(t.sightings, func(s replay.Sighting) bool { return !pathname.Within(project, s.Path) })
+	t.glimpses = slices.DeleteFunc(t.glimpses, func(s replay.Glimpse) bool { return !pathname.Within(project, s.Path) })
 	t.statuses = nil
 	return kept+len(t.sightings) > 0
 }
 
 // readRepos asks git about the working trees around some folders, less those that are in none.
-func (g gatherer) readRepos(ctx context.Context, folders []string) []history.Repo {
-	repos := make([]history.Repo, len(folders))
+func (g gatherer) readRepos(ctx context.Context, folders []string) []replay.Repo {
+	repos := make([]replay.Repo, len(folders))
 	parallel.Each(len(folders), func(i int) {
 		repos[i] = gitsource.Read(ctx, folders[i], gitsource.Query{Since: g.since(), Paths: g.Paths, Match: g.Match, Only: g.FromFloor})
 	})
-	return slices.DeleteFunc(repos, func(r history.Repo) bool { return errors.Is(r.Failure, gitsource.ErrNoRepository) })
+	return slices.DeleteFunc(repos, func(r replay.Repo) bool { return errors.Is(r.Failure, gitsource.ErrNoRepository) })
 }
 
 // maxRepos bounds the working trees that are read besides the project's own.
 const maxRepos = 32
 
 // otherRepos lists the working trees that are not in the evidence yet, and in which some file was edited or has changed.
-func otherRepos(evidence history.Evidence, nested []string) (dirs []string) {
+func otherRepos(evidence replay.Evidence, nested []string) (dirs []string) {
 	folders := map[string]bool{}
 	for i := range evidence.Acts {
 		if act := &evidence.Acts[i]; act.ByEditTool() {
@@ -215,7 +220,7 @@ func otherRepos(evidence history.Evidence, nested []string) (dirs []string) {
 		}
 	}
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool {
-		return slices.ContainsFunc(evidence.Repos, func(r history.Repo) bool { return r.Dir == dir })
+		return slices.ContainsFunc(evidence.Repos, func(r replay.Repo) bool { return r.Dir == dir })
 	})
 	return dirs[:min(len(dirs), maxRepos)]
 }

@@ -186,11 +186,11 @@ func (c *converter) convert(from *saved) checkpoint.Checkpoint {
 		}
 		entries[entry.rank] = entry.Entry
 	}
-	converted := checkpoint.NewCheckpoint(from.id, entries)
+	var bySkill []string
 	for _, key := range from.bySkill {
-		converted = converted.WithSkillEdit(pathname.From(c.folder, key))
+		bySkill = append(bySkill, pathname.From(c.folder, key))
 	}
-	return converted
+	return modelInternals.NewCheckpoint(from.id, entries, bySkill...)
 }
 
 // lost reports whether a checkpoint must be left out, so that a restore there

@@ -40,7 +40,7 @@ func load(ctx context.Context, session Session) (*Session, error) {
 	} else if err := l.readMachine(ctx, tracked); err != nil {
 		return nil, err
 	}
-	l.State = l.record.State()
+	l.State = modelInternals.Load(l.record)
 	return l.Session, ctx.Err()
 }
 
@@ -95,13 +95,13 @@ func (l *loader) readCheckpoints() *converter {
 	// Only those, and any between them, are worth decoding.
 	all, places := findCheckpoints(l.tree), map[string]int{}
 	for i, c := range all {
-		l.record.Checkpoints, places[c.id] = append(l.record.Checkpoints, checkpoint.UnloadedCheckpoint(c.id)), i
+		l.record.Checkpoints, places[c.id] = append(l.record.Checkpoints, modelInternals.UnloadedCheckpoint(c.id)), i
 		if c.snapshots[0] < l.start {
 			l.record.Live.Since++
 		}
 	}
 	first := len(all)
-	if kept := l.record.State().Checkpoints(); len(kept) > 0 {
+	if kept := modelInternals.Load(l.record).Checkpoints(); len(kept) > 0 {
 		first = places[kept[0].Prompt()]
 	}
 	l.memory.decodeCheckpoints(l.file, all[first:])

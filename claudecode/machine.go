@@ -38,7 +38,7 @@ func (l *loader) readMachine(ctx context.Context, tracked *converter) error {
 		l.doubt("The session ran in %s, which is not on this machine, so its files may be elsewhere.", pathname.Display(l.Folder))
 	}
 	l.readSettings()
-	l.State = l.record.State()
+	l.State = modelInternals.Load(l.record)
 	return l.readAuthors(ctx)
 }
 
@@ -74,9 +74,9 @@ func (l *loader) readSettings() {
 	if len(broken) > 0 {
 		l.doubt("A settings file is broken, so checkpoints are assumed not to be switched off in it.")
 	}
-	l.record.Settings = settings.Over(l.record.Settings)
+	l.record.Settings = modelInternals.Over(settings, l.record.Settings)
 	l.record.Managed = l.home.settings().ManagedOnly()
 	if l.Process == Resumed {
-		l.record.Settings = l.record.Settings.Over(l.home.Environment)
+		l.record.Settings = modelInternals.Over(l.record.Settings, l.home.Environment)
 	}
 }

@@ -1,150 +1,55 @@
 package claudecode
 
 import (
-	"context"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/prewind/prewind/coverage"
-	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
-	"github.com/prewind/prewind/internal/host"
-	"github.com/prewind/prewind/internal/pathname"
-	"github.com/prewind/prewind/internal/workplace"
+	"github.com/prewind/prewind/internal/gathered"
+	"github.com/prewind/prewind/internal/replay"
 )
 
-// Query says how much of a project's history is needed. The zero value is all that
-// has happened since its first session.
-type Query struct {
-	// Paths are files or folders for which git's older commits are wanted too, and Match selects more.
-	Paths []string
-	Match func(path string) bool
-	// Narrow spares searching the working tree for changed files, for a caller that has its own paths to ask about.
-	Narrow bool
-	// FromFloor takes the changed files from the floor's newest state, and spares searching the
-	// working tree and git's history. It is for times at which the floor saved a state.
-	FromFloor bool
-	// Look is shown the bytes of versions while they are at hand, from any goroutine. It may miss some.
-	Look func(id string, data []byte)
-	// Progress, if set, is told from any goroutine what share of the transcripts has been read.
-	Progress func(share float64)
-}
-
-// Past is a project's history, from every source on this machine.
+// Past is a project's history, from every source on this machine. Its paths are absolute.
+// A file is worked out when it is first asked about, and any goroutine may ask.
 type Past struct {
-	*history.History
 	// Sessions is how many were read.
 	Sessions int
 	// Warnings name evidence that could not be had.
 	Warnings []string
-	// Sealed is set for a session from Load or Parse. Its paths are not this machine's, so nothing can be planned for them.
-	Sealed bool
 
-	saved  map[int64]gitfloor.State // by the start or end of their turn
-	claude string
-	floor  string
-	linked func(dir string) bool
+	gathered *gathered.Past
 }
 
-// History gathers the history of a folder's project. It writes nothing.
-func (h Home) History(ctx context.Context, folder string, query Query) (*Past, error) {
-	g := gatherer{Home: h, Query: query, project: workplace.Project(realFolder(folder)), sessions: h.projectSessions(folder)}
-	return g.gather(ctx)
+// whole lets a Past that was never gathered answer as one with no evidence.
+func (p *Past) whole() *gathered.Past {
+	if p == nil || p.gathered == nil {
+		return &gathered.Past{History: replay.New(replay.Evidence{}), Sealed: true}
+	}
+	return p.gathered
 }
 
-// Histories gathers the history of each project that has a session, the one worked on last first.
-func (h Home) Histories(ctx context.Context, query Query, visit func(*Past)) error {
-	var projects []string
-	var total, done int64
-	sessions, projectOf := map[string][]sessionFile{}, map[string]string{}
-	for _, file := range h.allSessions() {
-		if projectOf[file.Folder] == "" {
-			projectOf[file.Folder] = workplace.Project(host.Real(file.Folder))
-		}
-		project := projectOf[file.Folder]
-		if sessions[project] == nil {
-			projects = append(projects, project)
-		}
-		sessions[project], total = append(sessions[project], file), total+file.Size
-	}
-	for _, project := range projects {
-		g := gatherer{Home: h, Query: query, project: project, sessions: sessions[project]}
-		size := g.size()
-		if query.Progress != nil {
-			g.Progress = func(share float64) { query.Progress((float64(done) + share*float64(size)) / float64(total)) }
-		}
-		past, err := g.gather(ctx)
-		if err != nil {
-			return err
-		}
-		visit(past)
-		done += size
-	}
-	return nil
+// Paths lists every path of which there is any evidence, in order.
+func (p *Past) Paths() []string { return p.whole().Paths() }
+
+// Versions lists every known content of a path, newest first. Where only some lines of one are known, those are listed.
+func (p *Past) Versions(path string) []history.Version { return p.whole().Versions(path) }
+
+// At says what a path held at some time. A zero time is the present.
+func (p *Past) At(path string, at time.Time) history.Estimate { return p.whole().At(path, at) }
+
+// Present is what a path holds now. It fails if that cannot be told.
+func (p *Past) Present(path string) (history.File, error) { return p.whole().Present(path) }
+
+// Between lists the files at or under some paths, or with none all files, that differ from one time to another.
+// A zero time is the present.
+func (p *Past) Between(from, to time.Time, paths ...string) []history.Difference {
+	return p.whole().Between(from, to, paths...)
 }
 
-// History gathers the history of the session's project, from its other sessions too.
-func (s *Session) History(ctx context.Context, query Query) (*Past, error) {
-	if s == nil || s.shelf == nil {
-		return nil, errNotOpened
-	} else if s.isSealed() {
-		past, _ := s.ownPast(ctx)
-		return past, ctx.Err()
-	}
-	folder := host.Real(s.Folder)
-	isOwn := func(f sessionFile) bool { return f.ID == s.ID && !f.Orphaned }
-	if !host.IsFolder(folder) { // the project may have been renamed since
-		here := s.home.projectSessions(s.options.Folder)
-		if slices.ContainsFunc(here, func(f sessionFile) bool { return isOwn(f) && f.FormerFolder != "" }) {
-			folder = realFolder(s.options.Folder)
-		}
-	}
-	g := gatherer{Home: s.home, Query: query, project: workplace.Project(folder), sessions: s.home.projectSessions(folder), opened: s}
-	own := s.ownFile()
-	if at := slices.IndexFunc(g.sessions, isOwn); at >= 0 {
-		own.MovedTo, own.FormerFolder = g.sessions[at].MovedTo, g.sessions[at].FormerFolder
-	}
-	g.sessions = append(slices.DeleteFunc(g.sessions, isOwn), own)
-	return g.gather(ctx)
-}
-
-func (s *Session) ownFile() sessionFile {
-	file := sessionFile{ID: s.ID, Path: s.Path, Folder: s.Folder}
-	if len(s.tree.prompts) > 0 {
-		file.Started = s.tree.prompts[0].Time
-	}
-	return file
-}
-
-// Timeline is the session's history, for package coverage. The warnings name evidence that could not be had.
-func (s *Session) Timeline(ctx context.Context) (_ coverage.Timeline, warnings []string, err error) {
-	past, err := s.History(ctx, Query{})
-	if err != nil {
-		return coverage.Timeline{}, nil, err
-	}
-	return coverage.New(s.State, s.ID, past.History, past.Owns), past.Warnings, nil
+// Turn finds a session's turn by the number of its prompt.
+func (p *Past) Turn(session string, prompt int) (history.Turn, bool) {
+	return p.whole().Turn(session, prompt)
 }
 
 // Owns reports whether a path is in the project's own working tree: not in another worktree,
 // nor among git's, Claude Code's or prewind's files.
-func (p *Past) Owns(name string) bool {
-	rest, inside := strings.CutPrefix(name, strings.TrimSuffix(p.Project(), "/")+"/")
-	if repo := p.Repo(name); !inside || p.IsPrivate(name) || repo != nil && repo.Dir != p.Project() && p.linked(repo.Dir) {
-		return false
-	}
-	return !strings.HasPrefix(rest, ".claude/worktrees/")
-}
-
-// IsPrivate reports whether a path is among git's, Claude Code's or prewind's own files.
-func (p *Past) IsPrivate(name string) bool {
-	inClaude := p.claude != "" && pathname.Within(p.claude, name) && !pathname.Within(p.claude, p.Project())
-	inFloor := p.floor != "" && pathname.Within(p.floor, name)
-	return inClaude || inFloor || strings.Contains(strings.ToLower(name)+"/", "/.git/")
-}
-
-// State is the one that the floor saved at the start or the end of a turn, if it did.
-func (p *Past) State(at time.Time) (gitfloor.State, bool) {
-	state, ok := p.saved[at.UnixNano()]
-	return state, ok
-}
+func (p *Past) Owns(path string) bool { return p.whole().Owns(path) }

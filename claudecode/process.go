@@ -2,7 +2,6 @@ package claudecode
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,16 +59,6 @@ func (h Home) Running(folder string) []Summary {
 	}
 	sessions, _ := h.Sessions(folder) // opening one reports any trouble
 	return slices.DeleteFunc(sessions, func(s Summary) bool { return !s.Running })
-}
-
-// OthersRunning lists the ids of the other sessions, of any project, that a process has open.
-func (s *Session) OthersRunning() []string {
-	if s.shelf == nil {
-		return nil
-	}
-	running := s.shelf.running()
-	delete(running, s.ID)
-	return slices.Sorted(maps.Keys(running))
 }
 
 // HasSession reports whether a session with some id has a transcript yet.

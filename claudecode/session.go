@@ -8,7 +8,6 @@ import (
 	"os"
 
 	"github.com/prewind/prewind/checkpoint"
-	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/transcript"
 )
@@ -156,6 +155,3 @@ func (s *Session) Backup(name string) history.File {
 	file, _ := s.shelf.backupsOf(s.ID)(name)
 	return file
 }
-
-// Floor is the store that the session's history is read with.
-func (s *Session) Floor() gitfloor.Store { return s.home.Floor }

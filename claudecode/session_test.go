@@ -19,6 +19,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/recording"
 	"github.com/prewind/prewind/internal/scratch"
+	"github.com/prewind/prewind/internal/sibling"
 	"github.com/prewind/prewind/restore"
 )
 
@@ -216,7 +217,7 @@ func TestOtherTranscripts(t *testing.T) {
 		require.NoError(t, err)
 		rows := restore.Menu(session.State)
 		for _, name := range past.Paths() {
-			for _, cause := range past.Causes(name, time.Unix(0, 0), time.Time{}) {
+			for _, cause := range claudecode.Internal(sibling.Key{}).Gathered(past).Causes(name, time.Unix(0, 0), time.Time{}) {
 				if !cause.ByEditTool() || cause.By != history.Claude || rows[cause.Prompt-1].Rule != "" {
 					continue
 				}

@@ -38,7 +38,7 @@ func ExampleSimulate() {
 
 func files(disk checkpoint.Disk) map[string]checkpoint.Node {
 	found := map[string]checkpoint.Node{}
-	for name, node := range disk.All() {
+	for name, node := range disk.Under("/") {
 		if node.Kind != checkpoint.Folder {
 			found[name] = node
 		}

@@ -7,7 +7,11 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/replay"
+	"github.com/prewind/prewind/internal/sibling"
 )
+
+var modelInternals = checkpoint.Internal(sibling.Key{})
 
 // Step is an event of a simulated session, and the state after it.
 type Step struct {
@@ -32,7 +36,7 @@ type simulated struct {
 	sent   map[sending]checkpoint.Disk // as each prompt found it
 	causes map[string][]history.Cause  // by path, in order
 	// commits has what git holds of each path, the newest first.
-	commits map[string][]history.Kept
+	commits map[string][]replay.Kept
 	// recorded has the contents that an edit tool wrote, or that the floor or a dropped commit has.
 	recorded map[string]history.Source
 	// backedUp asks each session whether it has a backup of some content.
@@ -52,7 +56,7 @@ func sendingOf(prompt checkpoint.Prompt) sending { return sending{prompt.ID, pro
 // Simulate makes the timeline of a simulated session in a folder, which stands for the repository
 // that its Commit events go to. Copies are what else is kept, the newest first.
 func Simulate(folder string, steps []Step, copies ...Copy) Timeline {
-	s := &simulated{sent: map[sending]checkpoint.Disk{}, causes: map[string][]history.Cause{}, commits: map[string][]history.Kept{},
+	s := &simulated{sent: map[sending]checkpoint.Disk{}, causes: map[string][]history.Cause{}, commits: map[string][]replay.Kept{},
 		recorded: map[string]history.Source{}, holders: map[string]string{}}
 	if len(steps) > 0 {
 		s.state = steps[len(steps)-1].After
@@ -61,7 +65,7 @@ func Simulate(folder string, steps []Step, copies ...Copy) Timeline {
 	for _, c := range slices.Concat(committed(steps), copies) {
 		s.keep(folder, c)
 	}
-	for name := range s.state.Disk().All() {
+	for name := range s.state.Disk().Under("/") {
 		s.holders[fileAt(s.state.Disk(), name).ID] = name
 	}
 	return Timeline{s.state, s}
@@ -70,7 +74,7 @@ func Simulate(folder string, steps []Step, copies ...Copy) Timeline {
 // openSessions looks into each session that no sweep has taken, and returns the prompts in their transcripts.
 func (s *simulated) openSessions(steps []Step) (onRecord map[sending]bool) {
 	onRecord, seen := map[sending]bool{}, map[string]bool{}
-	s.backedUp = append(s.backedUp, s.state.BackedUp())
+	s.backedUp = append(s.backedUp, modelInternals.BackedUp(s.state))
 	for _, step := range steps {
 		id := step.After.Session()
 		if seen[id] {
@@ -78,7 +82,7 @@ func (s *simulated) openSessions(steps []Step) (onRecord map[sending]bool) {
 		}
 		seen[id] = true
 		if resumed, err := s.state.Step(checkpoint.Resume{Session: id}); err == nil {
-			s.backedUp = append(s.backedUp, resumed.BackedUp())
+			s.backedUp = append(s.backedUp, modelInternals.BackedUp(resumed))
 			for _, prompt := range resumed.Prompts() {
 				onRecord[sendingOf(prompt)] = true
 			}
@@ -142,7 +146,7 @@ func (s *simulated) keep(folder string, c Copy) {
 	case c.Floor:
 		s.recorded[file.ID] = history.InFloor
 	case c.Keeper != history.Nobody:
-		kept := history.Kept{Copy: history.Copy{File: file, Keeper: c.Keeper, Commit: c.Commit}, Repo: folder}
+		kept := replay.Kept{Copy: history.Copy{File: file, Keeper: c.Keeper, Commit: c.Commit}, Repo: folder}
 		s.commits[c.Path] = append(s.commits[c.Path], kept)
 	case s.recorded[file.ID] != history.InFloor:
 		s.recorded[file.ID] = history.InGit
@@ -177,7 +181,7 @@ func (s *simulated) digest(file history.File) string { return file.ID }
 
 func (s *simulated) keeper(_ checkpoint.Prompt, version history.Version) keeper {
 	k, commits := keeper{holder: s.holders[version.ID]}, s.commits[version.Path]
-	if at := slices.IndexFunc(commits, func(kept history.Kept) bool { return kept.SameContent(version.File) }); at >= 0 {
+	if at := slices.IndexFunc(commits, func(kept replay.Kept) bool { return kept.SameContent(version.File) }); at >= 0 {
 		k.git = &commits[at]
 	}
 	return k
@@ -230,12 +234,12 @@ func held(disk checkpoint.Disk, name string) checkpoint.Node {
 
 // differences lists the real paths that hold something else on one disk than on the other.
 func differences(a, b checkpoint.Disk) (names []string) {
-	for name := range a.All() {
+	for name := range a.Under("/") {
 		if !held(a, name).Holds(held(b, name)) {
 			names = append(names, name)
 		}
 	}
-	for name, node := range b.All() {
+	for name, node := range b.Under("/") {
 		if place, _ := a.Lstat(name); node.Kind != checkpoint.Folder && (place.Real != name || place.Node.Kind == checkpoint.Absent) {
 			names = append(names, name)
 		}

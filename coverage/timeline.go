@@ -10,6 +10,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/replay"
 )
 
 // Timeline is a session, with what is known of its files over time. Any goroutine may use it.
@@ -31,7 +32,7 @@ type past interface {
 // keeper says who has some content.
 type keeper struct {
 	// git is set if a repository has it at its path.
-	git *history.Kept
+	git *replay.Kept
 	// gitFailed is set if that could not be asked.
 	gitFailed bool
 	// state is the id of the floor's state from the prompt, if there is one.
@@ -40,9 +41,9 @@ type keeper struct {
 	holder string
 }
 
-// New makes the timeline of a real session, which has some id in a history. owns says which
-// paths are its project's. Others count only if the session changed them.
-func New(state checkpoint.State, session string, h *history.History, owns func(path string) bool) Timeline {
+// New is for package claudecode: call its Session.Timeline. It makes the timeline of a real session, which has
+// some id in a history. owns says which paths are its project's. Others count only if the session changed them.
+func New(state checkpoint.State, session string, h *replay.History, owns func(path string) bool) Timeline {
 	if h == nil || owns == nil {
 		return Timeline{}
 	}
@@ -50,7 +51,7 @@ func New(state checkpoint.State, session string, h *history.History, owns func(p
 }
 
 type recorded struct {
-	*history.History
+	*replay.History
 	session string
 	owns    func(path string) bool
 	digests sync.Map
@@ -67,7 +68,7 @@ func (r *recorded) start(prompt checkpoint.Prompt) time.Time {
 func (r *recorded) since(prompt checkpoint.Prompt, others []string) []history.Difference {
 	start, listed := r.start(prompt), map[string]bool{}
 	all := slices.DeleteFunc(r.Between(start, time.Time{}), func(d history.Difference) bool {
-		listed[d.Path] = r.owns(d.Path) || d.MadeIn(r.session)
+		listed[d.Path] = r.owns(d.Path) || replay.MadeIn(d, r.session)
 		return !listed[d.Path]
 	})
 	for _, name := range others {

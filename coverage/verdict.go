@@ -9,6 +9,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/replay"
 	"github.com/prewind/prewind/internal/shellword"
 	"github.com/prewind/prewind/restore"
 )
@@ -183,7 +184,7 @@ func (j judge) beyondGit(then history.Estimate, k keeper) (by Means, reason, com
 	return History, reason, command
 }
 
-func fromGit(name string, kept history.Kept) (reason, command string) {
+func fromGit(name string, kept replay.Kept) (reason, command string) {
 	command = "git -C " + shellword.Path(kept.Repo) + " --literal-pathspecs restore"
 	relative := " -- " + shellword.Quote(strings.TrimPrefix(name, kept.Repo+"/"))
 	if kept.Commit == "" {

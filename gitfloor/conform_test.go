@@ -14,10 +14,13 @@ import (
 
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/conform"
 	"github.com/prewind/prewind/internal/scratch"
+	"github.com/prewind/prewind/internal/sibling"
 	"github.com/prewind/prewind/spec"
-	"github.com/prewind/prewind/spec/conform"
 )
+
+var floorInternals = gitfloor.Internal(sibling.Key{})
 
 // checkpointer saves the project at each prompt. Saving or restoring a project
 // leaves out build output and all that is outside, so it saves and restores edited files by name too.
@@ -53,13 +56,13 @@ func (c *checkpointer) Restore(prompt int) (bool, error) {
 	}
 	wanted := map[string]history.File{}
 	for path, first := range c.edited {
-		file, known := c.store.Files(c.ctx, state, []string{path})[path]
+		file, known := floorInternals.Files(c.ctx, c.store, state, []string{path})[path]
 		if !known {
-			file = c.store.Files(c.ctx, first, []string{path})[path]
+			file = floorInternals.Files(c.ctx, c.store, first, []string{path})[path]
 		}
 		wanted[path] = file
 	}
-	return true, errors.Join(err, c.apply(gitfloor.NewPlan(c.project, wanted, nil)))
+	return true, errors.Join(err, c.apply(floorInternals.NewPlan(c.project, wanted, nil)))
 }
 
 func (c *checkpointer) apply(plan gitfloor.Plan) error {

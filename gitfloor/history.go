@@ -13,6 +13,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/replay"
 	"github.com/prewind/prewind/internal/scan"
 	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/internal/writer"
@@ -20,7 +21,7 @@ import (
 
 // Sightings lists the contents that some states hold, for the history. A file that
 // stays the same from one state to the next is listed once. What is damaged is passed over.
-func (s Store) Sightings(ctx context.Context, states []State) []history.Sighting {
+func (internals) Sightings(ctx context.Context, s Store, states []State) []replay.Sighting {
 	states = slices.Clone(states)
 	slices.SortFunc(states, func(a, b State) int { return a.Time.Compare(b.Time) })
 	byProject := map[string][]State{}
@@ -38,7 +39,7 @@ func (s Store) Sightings(ctx context.Context, states []State) []history.Sighting
 // read the manifests, which repeat every file.
 type witness struct {
 	opened
-	sightings []history.Sighting
+	sightings []replay.Sighting
 
 	// seen are the paths of each state's sightings. shapes has the rest of what its manifest says of them, once one is asked for.
 	seen   map[*State][]string
@@ -68,7 +69,7 @@ func (w *witness) seeAll(ctx context.Context, states []State) {
 		files, err := w.db.Find(state.tree, "files")
 		switch {
 		case err != nil:
-		case state.Occasion.IsWhole():
+		case state.Occasion.isWhole():
 			w.db.Compare(base, files.ID, true, func(path string, entry git.Entry) {
 				end(path)
 				if entry.ID != "" {
@@ -90,7 +91,7 @@ func (w *witness) seeAll(ctx context.Context, states []State) {
 }
 
 func (w *witness) see(state *State, path string, entry git.Entry) {
-	seen := history.Sighting{Path: state.follow(path), At: state.Time, Source: history.InFloor, Racy: state.Occasion.IsWhole()}
+	seen := replay.Sighting{Path: state.follow(path), At: state.Time, Source: history.InFloor, Racy: state.Occasion.isWhole()}
 	seen.File = history.File{Kind: checkpoint.File, Content: w.unmeasured(entry.ID), KnownMode: history.ExecutableBit}
 	switch entry.Mode {
 	case git.ModeSymlink:
@@ -118,7 +119,7 @@ func (w *witness) seeAbsences(state *State) {
 	m, _ := w.load(*state) // then it shows none
 	for _, f := range m.Files {
 		if f.Mode == "" && f.After != "" {
-			w.sightings = append(w.sightings, history.Sighting{Path: string(f.Path), At: state.Time, Source: history.InFloor, Then: causeOf(state)})
+			w.sightings = append(w.sightings, replay.Sighting{Path: string(f.Path), At: state.Time, Source: history.InFloor, Then: causeOf(state)})
 		}
 	}
 }
@@ -147,7 +148,7 @@ func (w *witness) shapeIn(state *State, path string) dated {
 
 // Files says what a state had at some paths, and at all those that it spells out. A path
 // that it does not account for, or whose bytes are lost, is left out.
-func (s Store) Files(ctx context.Context, state State, paths []string) map[string]history.File {
+func (internals) Files(ctx context.Context, s Store, state State, paths []string) map[string]history.File {
 	o := s.open()
 	m, err := o.load(state)
 	if err != nil {
@@ -200,7 +201,7 @@ func (m manifest) committed(ctx context.Context, r repo, names []string) map[str
 
 // Uncommitted scans a project for the files that no commit gives back, and the committed
 // ones that are gone. It also returns the working trees that it met. It writes nothing.
-func (s Store) Uncommitted(ctx context.Context, project string, since time.Time) (paths, repos []string, err error) {
+func (internals) Uncommitted(ctx context.Context, s Store, project string, since time.Time) (paths, repos []string, err error) {
 	if project = host.OnDisk(cmp.Or(project, ".")); workplace.TooWide(project) {
 		return nil, nil, nil
 	}
@@ -214,7 +215,7 @@ func (s Store) Uncommitted(ctx context.Context, project string, since time.Time)
 }
 
 // Holds reports whether the store has what a file holds now.
-func (s Store) Holds(path string) bool {
+func (internals) Holds(s Store, path string) bool {
 	o := s.open()
 	if !o.exists() {
 		return false

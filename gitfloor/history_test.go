@@ -39,7 +39,7 @@ func TestSightingsListEachRunOfAContentOnce(t *testing.T) {
 		times = append(times, s.saveOn(gitfloor.AtPrompt).Time)
 	}
 	var got []string
-	for _, seen := range s.Sightings(t.Context(), s.states()) {
+	for _, seen := range floorInternals.Sightings(t.Context(), s.Store, s.states()) {
 		name := strings.TrimPrefix(seen.Path, s.project+"/")
 		var states []int
 		for _, at := range append([]time.Time{seen.At}, seen.Again...) {
@@ -65,7 +65,7 @@ func TestFilesAreThoseThatAStateAccountsFor(t *testing.T) {
 		asked = append(asked, path.Join(s.project, name))
 	}
 	got := map[string]string{}
-	for name, file := range s.Files(t.Context(), state, asked) {
+	for name, file := range floorInternals.Files(t.Context(), s.Store, state, asked) {
 		got[strings.TrimPrefix(name, s.project+"/")] = contentOf(t, file)
 	}
 	delete(got, s.project) // a folder holds nothing itself

@@ -53,9 +53,9 @@ type Plan struct {
 // Empty reports whether the plan has nothing to do.
 func (p Plan) Empty() bool { return len(p.Changes)+len(p.Staged)+len(p.Refs) == 0 }
 
-// NewPlan plans giving some paths of a project what they should hold. A file that a
+// newPlan plans giving some paths of a project what they should hold. A file that a
 // program is using is left alone, unless it is among the named ones.
-func NewPlan(project string, wanted map[string]history.File, named []string) Plan {
+func newPlan(project string, wanted map[string]history.File, named []string) Plan {
 	changes, problems := writer.Prepare(wanted, named)
 	plan := Plan{Project: project, Changes: changes, Problems: problems, blocked: len(problems) > 0}
 	plan.Warnings = writer.Risks(changes, named)

@@ -110,7 +110,7 @@ func (o opened) plan(ctx context.Context, state State, m manifest, options Optio
 	p.wantOwnedFolders()
 	p.reportUnknown()
 
-	files := NewPlan(state.Project, p.wanted, p.named)
+	files := newPlan(state.Project, p.wanted, p.named)
 	p.plan.Changes, p.plan.blocked = files.Changes, files.blocked
 	p.plan.Warnings = append(p.plan.Warnings, files.Warnings...)
 	p.plan.Problems = append(p.plan.Problems, files.Problems...)

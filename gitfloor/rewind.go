@@ -11,11 +11,8 @@ import (
 	"github.com/prewind/prewind/internal/writer"
 )
 
-// BeforeRewind is the occasion of a state of the files that Claude Code's own rewind could overwrite.
-const BeforeRewind Occasion = "rewind"
-
 // Differences lists the changes that would give the files of a state, which is of single files, their content back.
-func (s Store) Differences(state State) (changes []history.Change, err error) {
+func (internals) Differences(s Store, state State) (changes []history.Change, err error) {
 	o := s.open()
 	m, err := o.load(state)
 	if err != nil {
@@ -35,7 +32,7 @@ func (s Store) Differences(state State) (changes []history.Change, err error) {
 }
 
 // Drop deletes a state that turned out not to be needed.
-func (s Store) Drop(ctx context.Context, state State) error {
+func (internals) Drop(ctx context.Context, s Store, state State) error {
 	o := s.open()
 	return o.db.Shared(ctx, func() error { return o.db.DeleteRefs(state.ref) })
 }
@@ -43,7 +40,7 @@ func (s Store) Drop(ctx context.Context, state State) error {
 // JoinRewind makes one undo take back both a rewind and a restore that followed it. before is the state from
 // before the rewind, and rewound are the paths that it changed. restore is the one that Apply returned, or the
 // zero State. The note starts with history.Rewind.
-func (s Store) JoinRewind(ctx context.Context, before State, rewound []string, restore State, note string) error {
+func (internals) JoinRewind(ctx context.Context, s Store, before State, rewound []string, restore State, note string) error {
 	o := s.open()
 	return o.db.Shared(ctx, func() (err error) {
 		var later manifest
@@ -86,7 +83,7 @@ func (m manifest) joined(later manifest) manifest {
 
 // UndoOfRewind marks a plan as one that undoes a rewind of which the store has no record, so that
 // the next undo goes further back, and does not take this one back.
-func (p Plan) UndoOfRewind() Plan {
+func (internals) UndoOfRewind(p Plan) Plan {
 	p.undoesRewind = true
 	return p
 }
@@ -94,13 +91,13 @@ func (p Plan) UndoOfRewind() Plan {
 // causeOf is what changed the files that a state was saved before, if that was a restore or a rewind.
 func causeOf(state *State) *history.Cause {
 	cause := history.Cause{By: history.Outside, Tool: history.Restore, Time: state.Time}
-	if state.IsBeforeRewind() {
+	if state.isBeforeRewind() {
 		cause.Tool, cause.Session = history.Rewind, state.Session
 	}
 	return &cause
 }
 
-// IsBeforeRewind reports whether the state is the one that undoes a rewind.
-func (s State) IsBeforeRewind() bool {
+// isBeforeRewind reports whether the state is the one that undoes a rewind.
+func (s State) isBeforeRewind() bool {
 	return s.Occasion == BeforeRestore && strings.HasPrefix(s.Note, history.Rewind)
 }

@@ -34,10 +34,12 @@ const (
 	BeforeRestore  Occasion = "restore"
 	BeforeUndo     Occasion = "undo"
 	OnRequest      Occasion = "request"
+	// BeforeRewind is for the files that Claude Code's own rewind could overwrite.
+	BeforeRewind Occasion = "rewind"
 )
 
-// IsWhole reports whether a state saved on the occasion has all of its project's uncommitted work, and nothing else.
-func (o Occasion) IsWhole() bool { return o == AtPrompt || o == AtTurnEnd || o == AtSessionStart }
+// isWhole reports whether a state saved on the occasion has all of its project's uncommitted work, and nothing else.
+func (o Occasion) isWhole() bool { return o == AtPrompt || o == AtTurnEnd || o == AtSessionStart }
 
 // Label says what a state belongs to.
 type Label struct {

@@ -67,3 +67,11 @@ var editTools = []string{"Write", "Edit", "MultiEdit", "NotebookEdit"}
 
 // ByEditTool reports whether the cause is one of the tools whose changes Claude Code tracks: Write, Edit, MultiEdit and NotebookEdit.
 func (c Cause) ByEditTool() bool { return slices.Contains(editTools, c.Tool) }
+
+// Turn is the time from a prompt to the end of the last thing that was done for it.
+type Turn struct {
+	Session string    `json:"session"`
+	Prompt  int       `json:"prompt"`
+	Start   time.Time `json:"start"`
+	End     time.Time `json:"end"`
+}

@@ -60,14 +60,6 @@ var (
 
 // Read returns the bytes, if there are at most MaxText of them.
 func (c Content) Read() ([]byte, error) {
-	data, err := c.readUnchecked()
-	if err == nil && c.ID != "" && oid.Blob(data) != c.ID {
-		return nil, oid.ErrMismatch
-	}
-	return data, err
-}
-
-func (c Content) readUnchecked() ([]byte, error) {
 	if c.Source == nil {
 		return nil, errUnknown
 	} else if c.Size > MaxText {
@@ -75,8 +67,11 @@ func (c Content) readUnchecked() ([]byte, error) {
 	}
 	buffer := limitedBuffer{expected: int(max(c.Size, 0)), stop: true}
 	err := c.Source(&buffer)
-	if buffer.size > MaxText {
+	switch {
+	case buffer.size > MaxText:
 		err = errTooLarge
+	case err == nil && c.ID != "" && oid.Blob(buffer.data) != c.ID:
+		return nil, oid.ErrMismatch
 	}
 	return buffer.data, err
 }

@@ -8,7 +8,7 @@ import (
 
 // JSON is what the entry marshals as. It reads nothing.
 func (e Entry) JSON() history.VersionJSON {
-	version := e.Detached().JSON()
+	version := detached(e.Version).JSON()
 	version.SHA256, version.Present = e.SHA256, e.Present
 	return version
 }

@@ -15,7 +15,9 @@ import (
 
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/gathered"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/oid"
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/stream"
@@ -62,11 +64,11 @@ func Log(ctx context.Context, home claudecode.Home, search Search) (listing List
 	}
 	var found [][]Entry
 	visit := func(past *claudecode.Past) {
-		found = append(found, s.entries(ctx, past)...)
+		found = append(found, s.entries(ctx, claudeInternals.Gathered(past))...)
 		listing.Sessions, listing.Warnings = listing.Sessions+past.Sessions, append(listing.Warnings, past.Warnings...)
 	}
 	if search.All {
-		err = home.Histories(ctx, query, visit)
+		err = claudeInternals.Histories(ctx, home, query, visit)
 	} else if past, failure := home.History(ctx, search.Folder, query); failure != nil {
 		err = failure
 	} else {
@@ -176,7 +178,7 @@ func (s *searcher) see(v history.Version) (sight, bool) {
 }
 
 // entries has a list for each path.
-func (s *searcher) entries(ctx context.Context, past *claudecode.Past) [][]Entry {
+func (s *searcher) entries(ctx context.Context, past *gathered.Past) [][]Entry {
 	names := s.choose(past)
 	found := make([][]Entry, len(names))
 	parallel.Each(len(names), func(i int) {
@@ -194,7 +196,7 @@ func (s *searcher) entries(ctx context.Context, past *claudecode.Past) [][]Entry
 	return found
 }
 
-func (s *searcher) choose(past *claudecode.Past) []string {
+func (s *searcher) choose(past *gathered.Past) []string {
 	if len(s.paths) == 0 {
 		return past.Paths()
 	} else if s.isNarrow() && !slices.ContainsFunc(s.paths, func(name string) bool { return !host.Exists(name) }) {
@@ -212,7 +214,7 @@ func (s *searcher) choose(past *claudecode.Past) []string {
 }
 
 // namedLike lists the files that have some text in their name, in any letter case.
-func namedLike(past *claudecode.Past, part string) []string {
+func namedLike(past *gathered.Past, part string) []string {
 	return slices.DeleteFunc(past.Paths(), func(name string) bool {
 		return !strings.Contains(strings.ToLower(path.Base(name)), strings.ToLower(part))
 	})
@@ -223,7 +225,7 @@ func (s *searcher) keep(versions []history.Version, now history.File) (kept []En
 		if seen, ok := s.see(v); ok && seen.matches {
 			v.Size = seen.size
 			if s.All { // so that its project's history can be freed
-				v = v.Detached()
+				v = detached(v)
 			}
 			kept = append(kept, Entry{v, seen.sha256, v.SameContent(now)})
 		}
@@ -238,15 +240,15 @@ var ErrNoVersion = errors.New("no version is called")
 // It looks in a folder's project first, and then in every other.
 func Find(ctx context.Context, home claudecode.Home, folder, name string) (history.Version, *claudecode.Past, error) {
 	name = strings.ToLower(name)
-	if !history.CouldName(name) {
+	if !oid.IsName(name) {
 		return history.Version{}, nil, fmt.Errorf("%w %q, since a version is 12 letters and digits", ErrNoVersion, name)
 	}
 	var found []history.Version
 	var in *claudecode.Past
-	mayHave := func(path string) bool { return history.MayHave(path, name) }
+	mayHave := func(path string) bool { return oid.FitsPath(name, path) }
 	visit := func(past *claudecode.Past) {
 		if len(found) == 0 {
-			found, in = past.Named(name), past
+			found, in = claudeInternals.Gathered(past).Named(name), past
 		}
 	}
 	for _, query := range []claudecode.Query{{Narrow: true}, {Match: mayHave}} {
@@ -258,7 +260,7 @@ func Find(ctx context.Context, home claudecode.Home, folder, name string) (histo
 		}
 	}
 	if len(found) == 0 {
-		if err := home.Histories(ctx, claudecode.Query{Match: mayHave}, visit); err != nil {
+		if err := claudeInternals.Histories(ctx, home, claudecode.Query{Match: mayHave}, visit); err != nil {
 			return history.Version{}, nil, err
 		}
 	}
@@ -273,10 +275,11 @@ func Find(ctx context.Context, home claudecode.Home, folder, name string) (histo
 
 // confirmed looks for a version that is in doubt among git's older commits too, as the log of its file does.
 func confirmed(ctx context.Context, home claudecode.Home, v history.Version, in *claudecode.Past) (history.Version, *claudecode.Past, error) {
-	if v.Exact || v.Fragment || v.IsOrphan() {
+	if v.Exact || v.Fragment || v.Orphan {
 		return v, in, nil
 	}
-	past, err := home.History(ctx, in.Project(), claudecode.Query{Paths: []string{v.Path}, Narrow: true})
+	project := claudeInternals.Gathered(in).Project()
+	past, err := home.History(ctx, project, claudecode.Query{Paths: []string{v.Path}, Narrow: true})
 	if err != nil {
 		return v, in, err
 	}
@@ -286,4 +289,13 @@ func confirmed(ctx context.Context, home claudecode.Home, v history.Version, in 
 		}
 	}
 	return v, in, nil
+}
+
+// detached is a version without the way to its bytes, which keeps its whole history in memory.
+func detached(v history.Version) history.Version {
+	v.Source, v.Detail = nil, nil
+	if v.Git != nil {
+		v.Git = &history.Copy{Keeper: v.Git.Keeper, Commit: v.Git.Commit, At: v.Git.At}
+	}
+	return v
 }

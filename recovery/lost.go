@@ -8,6 +8,7 @@ import (
 
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/gathered"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/ignore"
 	"github.com/prewind/prewind/internal/pathname"
@@ -34,7 +35,15 @@ type Losses struct {
 
 // Lost lists the losses at or under some absolute paths. With none it lists all, less
 // those of temporary files and of what tools can make again.
-func Lost(past *claudecode.Past, paths []string) (losses Losses) {
+func Lost(past *claudecode.Past, paths []string) Losses {
+	losses := lost(claudeInternals.Gathered(past), paths)
+	if past != nil {
+		losses.Warnings = append(losses.Warnings, past.Warnings...)
+	}
+	return losses
+}
+
+func lost(past *gathered.Past, paths []string) (losses Losses) {
 	if err := checkHere(past); err != nil {
 		return Losses{Warnings: []string{"what is lost cannot be told: " + err.Error()}}
 	}
@@ -57,7 +66,7 @@ func Lost(past *claudecode.Past, paths []string) (losses Losses) {
 			d.refuse(name, fate)
 		}
 	}
-	losses.Unknown, losses.Warnings = d.problems, past.Warnings
+	losses.Unknown = d.problems
 	noted := map[string]bool{}
 	for _, note := range slices.Backward(past.Notes()) {
 		asked := len(paths) == 0 || slices.ContainsFunc(paths, func(name string) bool {
@@ -74,7 +83,7 @@ func Lost(past *claudecode.Past, paths []string) (losses Losses) {
 }
 
 // fateOf says where the last content of a file that is gone is now, if that is safe. It is empty for any other.
-func fateOf(past *claudecode.Past, name string) string {
+func fateOf(past *gathered.Past, name string) string {
 	versions := past.Versions(name)
 	if now, err := past.Present(name); err != nil || now.HasContent() || len(versions) == 0 {
 		return ""
@@ -88,7 +97,7 @@ func fateOf(past *claudecode.Past, name string) string {
 
 // cameBackSince reports whether a file holds uncommitted work that was itself taken away after a loss, and
 // then put back. The older loss must not replace it unasked, or a second recover would undo the first.
-func cameBackSince(past *claudecode.Past, loss history.Loss) bool {
+func cameBackSince(past *gathered.Past, loss history.Loss) bool {
 	now := past.At(loss.Path, time.Time{})
 	if !now.HasContent() || isCommitted(past, now.Version) {
 		return false
@@ -103,12 +112,12 @@ func cameBackSince(past *claudecode.Past, loss history.Loss) bool {
 	return ok && err == nil && loss.By.By != history.Outside && info.ModTime().After(turn.End)
 }
 
-func isCommitted(past *claudecode.Past, v history.Version) bool {
+func isCommitted(past *gathered.Past, v history.Version) bool {
 	kept, ok := past.InGit(v)
 	return ok && kept.Keeper == history.Branch
 }
 
-func gitFailed(past *claudecode.Past, name string) bool {
+func gitFailed(past *gathered.Past, name string) bool {
 	repo := past.Repo(name)
 	return repo != nil && repo.Failure != nil
 }
@@ -135,7 +144,7 @@ func (l Losses) ByCause() (groups [][]history.Loss) {
 }
 
 // isWork reports whether a path is one that someone would miss.
-func isWork(past *claudecode.Past, name string) bool {
+func isWork(past *gathered.Past, name string) bool {
 	if !pathname.Within(past.Project(), name) {
 		return !past.IsPrivate(name) && !workplace.IsTemporary(name)
 	}

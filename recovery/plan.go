@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/gathered"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
@@ -22,7 +22,7 @@ type Plan struct {
 	State string `json:"state,omitempty"`
 	// Conflicts are the files in which later changes stand in the way of a revert.
 	Conflicts []history.Problem `json:"conflicts"`
-	// Contested are the files that PlanRest leaves since a person may have changed them while a command ran.
+	// Contested are the files that finishing a rewind leaves, since a person may have changed them while a command ran.
 	Contested []string `json:"contested"`
 }
 
@@ -80,7 +80,7 @@ func (p Plan) Authors(session string) []Author {
 
 // draft gathers what some paths should hold.
 type draft struct {
-	*claudecode.Past
+	*gathered.Past
 	named    []string
 	wanted   map[string]history.File
 	problems []history.Problem
@@ -88,7 +88,7 @@ type draft struct {
 	undoes   map[string][]history.Cause
 }
 
-func newDraft(past *claudecode.Past, named []string) *draft {
+func newDraft(past *gathered.Past, named []string) *draft {
 	return &draft{Past: past, named: named, wanted: map[string]history.File{}, undoes: map[string][]history.Cause{}}
 }
 
@@ -139,7 +139,7 @@ func (d *draft) noTrace(name string) string {
 	return "nothing is known of it: check its spelling, or search with `prewind log -S TEXT`"
 }
 
-func (d *draft) plan() Plan { return d.onto(gitfloor.NewPlan(d.Project(), d.wanted, d.named)) }
+func (d *draft) plan() Plan { return d.onto(floorInternals.NewPlan(d.Project(), d.wanted, d.named)) }
 
 // onto adds to a plan what the draft has to say.
 func (d *draft) onto(plan gitfloor.Plan) Plan {
@@ -159,7 +159,7 @@ func (d *draft) onto(plan gitfloor.Plan) Plan {
 }
 
 // spelt gives some absolute paths the spelling that the disk has, or for one that is gone, the history.
-func spelt(past *claudecode.Past, paths []string) (names []string) {
+func spelt(past *gathered.Past, paths []string) (names []string) {
 	if past.Sealed {
 		return paths
 	}

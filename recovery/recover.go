@@ -27,7 +27,8 @@ type Wish struct {
 }
 
 // PlanRecover plans putting lost work back.
-func PlanRecover(past *claudecode.Past, wish Wish) Plan {
+func PlanRecover(from *claudecode.Past, wish Wish) Plan {
+	past := claudeInternals.Gathered(from)
 	if err := checkHere(past); err != nil {
 		return refused(err)
 	}
@@ -63,7 +64,7 @@ type recoverer struct {
 }
 
 func (r recoverer) recoverLosses() {
-	losses, met := Lost(r.Past, r.named), map[string]bool{}
+	losses, met := lost(r.Past, r.named), map[string]bool{}
 	for _, loss := range losses.Files {
 		_, chosen := r.placed[loss.Path]
 		switch obstacle := r.obstacle(loss); {
@@ -134,7 +135,7 @@ func (r recoverer) recover(v history.Version) {
 	switch other, taken := r.placed[v.Path]; {
 	case r.to != "":
 		r.copyOut(v)
-	case v.Fragment || v.IsOrphan():
+	case v.Fragment || v.Orphan:
 		r.refuse(v.Path, v.Doubt+": use --to FOLDER, or `prewind show "+v.Name()+"`")
 	case !taken:
 		r.placed[v.Path] = v.ID
@@ -154,7 +155,7 @@ func (r recoverer) copyOut(v history.Version) {
 		rest = strings.ReplaceAll(rest, ":", "") // a drive's letter
 	}
 	name := host.Spelt(path.Join(r.to, rest))
-	if cmp.Or(r.placed[name], v.ID) != v.ID || v.IsOrphan() {
+	if cmp.Or(r.placed[name], v.ID) != v.ID || v.Orphan {
 		name = path.Join(path.Dir(name), v.Name()+"-"+path.Base(name))
 	}
 	if r.placed[name] == v.ID {

@@ -12,13 +12,13 @@ import (
 
 // OpenRewound is OpenTurn for PlanRest alone. The user is waiting, so where the floor has
 // saved the prompt and the end of the session's last turn, and no command has run on since, it looks no further.
-func OpenRewound(ctx context.Context, session *claudecode.Session, prompt checkpoint.Prompt) (Turn, error) {
+func (internals) OpenRewound(ctx context.Context, session *claudecode.Session, prompt checkpoint.Prompt) (Turn, error) {
 	turn, err := openTurn(ctx, session, prompt, claudecode.Query{FromFloor: true})
 	if err != nil {
 		return turn, err
 	}
-	last, _ := turn.Past.Turn(session.ID, len(session.State.Prompts()))
-	if turn.Past.SavedAt(turn.Start) == "" || turn.Past.SavedAt(last.End) == "" || turn.Past.RunsAfter(session.ID, last.End) {
+	last, _ := turn.past().Turn(session.ID, len(session.State.Prompts()))
+	if turn.past().SavedAt(turn.Start) == "" || turn.past().SavedAt(last.End) == "" || turn.past().RunsAfter(session.ID, last.End) {
 		return OpenTurn(ctx, session, prompt)
 	}
 	return turn, nil
@@ -27,13 +27,13 @@ func OpenRewound(ctx context.Context, session *claudecode.Session, prompt checkp
 // PlanRest plans what a rewind to the turn's prompt leaves undone: taking back what the session's own shell
 // commands and subagents have changed since. The user's changes, and other sessions', stay. rewound
 // are the paths that Claude Code itself has just restored.
-func (t Turn) PlanRest(rewound []string) Plan {
+func (internals) PlanRest(t Turn, rewound []string) Plan {
 	if err := t.checkFolder(); err != nil {
 		return refused(err)
 	}
-	d := newDraft(t.Past, nil)
+	d := newDraft(t.past(), nil)
 	var contested []string
-	for _, each := range t.Past.Between(t.Start, time.Time{}) {
+	for _, each := range t.past().Between(t.Start, time.Time{}) {
 		causes := slices.DeleteFunc(slices.Clone(each.Causes), isTakingBack)
 		if slices.Contains(rewound, each.Path) {
 			// Its backup may be from its first edit, and then has what commands did before that.
@@ -64,12 +64,9 @@ func (t Turn) PlanRest(rewound []string) Plan {
 }
 
 // OverwroteOthers reports whether a rewind to the prompt, at some time, took anyone's change out of a file but Claude's in the session.
-func (t Turn) OverwroteOthers(path string, until time.Time) bool {
-	if t.Past == nil {
-		return false
-	}
-	causes := t.Past.Causes(path, t.Start, until)
-	if !t.Past.At(path, t.Start).Same(t.Past.At(path, time.Time{})) { // it went back only to its first edit
+func (internals) OverwroteOthers(t Turn, path string, until time.Time) bool {
+	causes := t.past().Causes(path, t.Start, until)
+	if !t.past().At(path, t.Start).Same(t.past().At(path, time.Time{})) { // it went back only to its first edit
 		causes = causes[max(slices.IndexFunc(causes, history.Cause.ByEditTool), 0):]
 	}
 	return slices.ContainsFunc(causes, func(c history.Cause) bool { return !t.made(c) && !isTakingBack(c) })
@@ -92,12 +89,12 @@ func isTakingBack(cause history.Cause) bool {
 }
 
 func (t Turn) mayChange(each history.Difference) bool {
-	return t.Past.Owns(each.Path) || !t.Past.IsPrivate(each.Path) && each.Before.HasContent() && t.vouchedFor(each)
+	return t.past().Owns(each.Path) || !t.past().IsPrivate(each.Path) && each.Before.HasContent() && t.vouchedFor(each)
 }
 
 // cameWithCommit reports whether a file is as it is because git has since switched branch, or brought in commits.
 func (t Turn) cameWithCommit(each history.Difference) bool {
-	repo := t.Past.Repo(each.Path)
+	repo := t.past().Repo(each.Path)
 	if repo == nil || repo.Failure != nil || !repo.Committed(len(repo.Heads)-1, each.Path).SameContent(each.After.File) {
 		return false
 	}
@@ -115,12 +112,12 @@ func (t Turn) cameWithCommit(each history.Difference) bool {
 func (t Turn) takeOut(d *draft, whole history.Difference, causes []history.Cause) {
 	now, done := whole.After, map[int]bool{}
 	for _, cause := range slices.Backward(causes) {
-		turn, ok := t.Past.Turn(t.Session, cause.Prompt)
+		turn, ok := t.past().Turn(t.Session, cause.Prompt)
 		if !ok || !t.made(cause) || done[cause.Prompt] || turn.End.Before(t.Start) {
 			continue
 		}
 		done[cause.Prompt] = true
-		change := t.Past.Compare(whole.Path, turn.Start, turn.End)
+		change := t.past().Compare(whole.Path, turn.Start, turn.End)
 		problem := ""
 		switch {
 		case change.Before.Same(change.After) || now.Same(change.Before):

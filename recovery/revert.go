@@ -9,7 +9,9 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/patch"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/replay"
 	"github.com/prewind/prewind/internal/term"
 )
 
@@ -54,30 +56,27 @@ func (f FilePatch) Exact() bool {
 }
 
 // Diff says what the turn changed, at some absolute paths or at all.
-func (t Turn) Diff(paths []string) (patch Patch) {
-	if t.Past == nil {
-		return patch
-	}
-	d := newDraft(t.Past, spelt(t.Past, paths))
-	for _, each := range t.known(d, t.Past.Between(t.Start, t.End, d.named...)) {
-		if !t.Past.Owns(each.Path) {
-			if each.MadeIn(t.Session) {
+func (t Turn) Diff(paths []string) (changed Patch) {
+	d := newDraft(t.past(), spelt(t.past(), paths))
+	for _, each := range t.known(d, t.past().Between(t.Start, t.End, d.named...)) {
+		if !t.past().Owns(each.Path) {
+			if replay.MadeIn(each, t.Session) {
 				d.refuse(each.Path, "it is outside the project's working tree")
 			}
 			continue
 		}
-		from, _ := t.Past.ForWriting(each.Before.Version) // if it cannot be read, nor can the patch be made
-		to, _ := t.Past.ForWriting(each.After.Version)
-		text, err := history.Change{From: from, To: to}.GitPatch(pathname.Relative(t.Past.Project(), each.Path))
+		from, _ := t.past().ForWriting(each.Before.Version) // if it cannot be read, nor can the patch be made
+		to, _ := t.past().ForWriting(each.After.Version)
+		text, err := patch.Git(history.Change{From: from, To: to}, pathname.Relative(t.past().Project(), each.Path))
 		if err != nil {
 			d.refuse(each.Path, host.Reason(err))
 		} else {
-			patch.Files = append(patch.Files, FilePatch{each, text})
+			changed.Files = append(changed.Files, FilePatch{each, text})
 		}
 	}
 	d.refuseUnknown()
-	patch.Problems = d.problems
-	return patch
+	changed.Problems = d.problems
+	return changed
 }
 
 // OnConflict says what a revert does if later changes stand in its way.
@@ -94,11 +93,11 @@ func (t Turn) PlanRevert(paths []string, choice OnConflict) Plan {
 	if err := t.checkFolder(); err != nil {
 		return refused(err)
 	}
-	d := newDraft(t.Past, spelt(t.Past, paths))
+	d := newDraft(t.past(), spelt(t.past(), paths))
 	var conflicts []history.Problem
 	for _, each := range t.known(d, t.differences(d, t.Start, t.End)) {
 		d.undoes[each.Path] = each.Causes
-		switch now := t.Past.At(each.Path, time.Time{}); {
+		switch now := t.past().At(each.Path, time.Time{}); {
 		case !now.Known:
 			d.refuse(each.Path, "what is there now cannot be read")
 		case now.Same(each.After):
@@ -139,7 +138,7 @@ func (t Turn) merge(d *draft, change history.Difference, now history.Estimate) (
 		}
 		texts[i] = string(data)
 	}
-	merged, conflicts := history.Merge(texts[0], texts[1], texts[2], [2]string{"now", fmt.Sprint("before prompt ", t.Prompt)})
+	merged, conflicts := patch.Merge(texts[0], texts[1], texts[2], [2]string{"now", fmt.Sprint("before prompt ", t.Prompt)})
 	d.wanted[change.Path] = history.File{Kind: checkpoint.File, Content: history.Bytes([]byte(merged))}
 	if conflicts > 0 {
 		return "later changes touch the same lines, in " + term.Count(conflicts, "place")

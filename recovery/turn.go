@@ -12,8 +12,10 @@ import (
 	"github.com/prewind/prewind/claudecode"
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/gathered"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/replay"
 	"github.com/prewind/prewind/internal/workplace"
 )
 
@@ -22,7 +24,6 @@ type Turn struct {
 	history.Turn
 	Past *claudecode.Past
 
-	floor gitfloor.Store
 	// running are the other sessions that are open now.
 	running []string
 }
@@ -41,15 +42,17 @@ func openTurn(ctx context.Context, session *claudecode.Session, prompt checkpoin
 	if !ok {
 		return Turn{}, fmt.Errorf("%w %d", checkpoint.ErrNoPrompt, prompt.Number)
 	}
-	return Turn{turn, past, session.Floor(), session.OthersRunning()}, nil
+	return Turn{turn, past, claudeInternals.OthersRunning(session)}, nil
 }
+
+func (t Turn) past() *gathered.Past { return claudeInternals.Gathered(t.Past) }
 
 // ErrElsewhere is the error for planning to change the files of a project that this machine does not have.
 var ErrElsewhere = errors.New("is not on this machine")
 
 // checkHere comes before any plan, which would look at this machine's files.
-func checkHere(past *claudecode.Past) error {
-	if past == nil || past.History == nil {
+func checkHere(past *gathered.Past) error {
+	if past.Project() == "" {
 		return fmt.Errorf("a project with no history %w", ErrElsewhere)
 	} else if past.Sealed {
 		return fmt.Errorf("the session is a copy, and %s %w", pathname.Display(past.Project()), ErrElsewhere)
@@ -59,10 +62,10 @@ func checkHere(past *claudecode.Past) error {
 
 // checkFolder also refuses a project whose folder is gone, since only some of it could be put back.
 func (t Turn) checkFolder() error {
-	if err := checkHere(t.Past); err != nil || host.IsFolder(t.Past.Project()) {
+	if err := checkHere(t.past()); err != nil || host.IsFolder(t.past().Project()) {
 		return err
 	}
-	return fmt.Errorf("the session ran in %s, which %w: make that folder first if you mean to restore into it", pathname.Display(t.Past.Project()), ErrElsewhere)
+	return fmt.Errorf("the session ran in %s, which %w: make that folder first if you mean to restore into it", pathname.Display(t.past().Project()), ErrElsewhere)
 }
 
 // refused is the plan that an error leaves.
@@ -85,7 +88,7 @@ func (t Turn) PlanRestore(ctx context.Context, moment Moment, paths []string) (P
 	if err := t.checkFolder(); err != nil {
 		return Plan{}, err
 	}
-	at, d := t.Start, newDraft(t.Past, spelt(t.Past, paths))
+	at, d := t.Start, newDraft(t.past(), spelt(t.past(), paths))
 	if moment == AtEnd {
 		at = t.End
 	}
@@ -98,14 +101,14 @@ func (t Turn) PlanRestore(ctx context.Context, moment Moment, paths []string) (P
 			d.putBack(difference)
 		}
 	}
-	state, saved := t.Past.State(at)
+	state, saved := t.past().State(at)
 	if !saved {
 		d.dropLaterFolders(at)
 		d.refuseUnknown()
 		return d.plan().leaving(theirs), ctx.Err()
 	}
 	// The state knows better than any other evidence what it has, and says itself what it lacks.
-	plan, err := t.floor.Plan(ctx, state, gitfloor.Options{Paths: d.named, FilesOnly: true, Also: d.wanted, Except: theirs})
+	plan, err := t.past().Floor.Plan(ctx, state, gitfloor.Options{Paths: d.named, FilesOnly: true, Also: d.wanted, Except: theirs})
 	d.problems = slices.DeleteFunc(d.problems, func(p history.Problem) bool { return pathname.Within(state.Project, p.Path) })
 	plan.Problems = slices.DeleteFunc(plan.Problems, func(p history.Problem) bool {
 		return slices.ContainsFunc(plan.Changes, func(c history.Change) bool { return c.Path == p.Path })
@@ -133,12 +136,12 @@ func (p Plan) leaving(theirs []string) Plan {
 // differences lists the changed files that a plan may touch. One outside the project has to be named,
 // unless this session changed it and this machine has its own copy: a transcript alone may be someone else's.
 func (t Turn) differences(d *draft, from, to time.Time) []history.Difference {
-	return slices.DeleteFunc(t.Past.Between(from, to, d.named...), func(each history.Difference) bool {
+	return slices.DeleteFunc(t.past().Between(from, to, d.named...), func(each history.Difference) bool {
 		switch {
-		case t.Past.Owns(each.Path) || d.names(each.Path):
+		case t.past().Owns(each.Path) || d.names(each.Path):
 			return false
-		case !each.MadeIn(t.Session) || each.Before.Same(each.After):
-		case !t.Past.IsPrivate(each.Path) && t.vouchedFor(each):
+		case !replay.MadeIn(each, t.Session) || each.Before.Same(each.After):
+		case !t.past().IsPrivate(each.Path) && t.vouchedFor(each):
 			return false
 		case each.Before.Known && !workplace.IsTemporary(each.Path):
 			d.refuse(each.Path, "it is outside the project's working tree: name it to have it changed")

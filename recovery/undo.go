@@ -27,11 +27,12 @@ func PlanUndo(ctx context.Context, home claudecode.Home, folder string) (Undo, e
 	if err != nil && !errors.Is(err, gitfloor.ErrNothingToUndo) {
 		return Undo{}, err
 	}
-	undo := Undo{Plan: plan, Of: state.Note, At: state.Time, Rewind: state.IsBeforeRewind()}
-	past, failure := home.History(ctx, folder, claudecode.Query{Narrow: true})
+	undo := Undo{Plan: plan, Of: state.Note, At: state.Time, Rewind: floorInternals.IsBeforeRewind(state)}
+	read, failure := home.History(ctx, folder, claudecode.Query{Narrow: true})
 	if failure != nil {
 		return Undo{}, failure
 	}
+	past := claudeInternals.Gathered(read)
 	changes, at := past.LastRewind()
 	if len(changes) == 0 || !at.After(state.Time) || restoredSince(ctx, home.Floor, state, changes) {
 		return undo, err
@@ -42,7 +43,7 @@ func PlanUndo(ctx context.Context, home claudecode.Home, folder string) (Undo, e
 			d.want(change.Path, change.Before.Version)
 		}
 	}
-	return Undo{Plan: d.plan().UndoOfRewind(), Of: history.Rewind, At: at, Rewind: true, Guessed: true}, nil
+	return Undo{Plan: floorInternals.UndoOfRewind(d.plan().Plan), Of: history.Rewind, At: at, Rewind: true, Guessed: true}, nil
 }
 
 // restoredSince reports whether what looks like a rewind is the work of the last restore, which also puts back what a checkpoint has.
@@ -50,7 +51,7 @@ func restoredSince(ctx context.Context, store gitfloor.Store, state gitfloor.Sta
 	if state.ID == "" {
 		return false
 	}
-	replaced := store.Files(ctx, state, nil)
+	replaced := floorInternals.Files(ctx, store, state, nil)
 	for _, change := range changes {
 		if file, ok := replaced[change.Path]; !ok || !file.SameContent(change.Before.File) {
 			return false

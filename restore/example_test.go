@@ -26,6 +26,18 @@ func ExampleNewPlan() {
 	// Output: delete /app/parser.go restore.deletes-created true
 }
 
+// Reply is what the SDK's rewindFiles answers. Here it leaves out a file that has become a link.
+func ExamplePlan_Reply() {
+	state, _ := checkpoint.State{}.Run(
+		checkpoint.Send{},
+		checkpoint.Edit{Path: "/app/new.go", Content: checkpoint.Text("new")},
+		checkpoint.Change{By: checkpoint.Hand, Ops: []checkpoint.Op{checkpoint.Link{Path: "/app/twin.go", Target: "/app/new.go"}}},
+	)
+	plan, _ := restore.NewPlan(state, "1")
+	fmt.Println(plan.Count(restore.Delete), plan.Reply().SkippedLinks)
+	// Output: 0 1
+}
+
 func ExampleChoose() {
 	state, _ := checkpoint.State{}.Run(checkpoint.Send{Text: "first"}, checkpoint.Send{Text: "second"})
 	outcome, _ := restore.Choose(state, "2", restore.Conversation)

@@ -1,11 +1,8 @@
 package restore_test
 
 import (
-	"errors"
-	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -17,14 +14,14 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/scratch"
+	"github.com/prewind/prewind/internal/sibling"
 	"github.com/prewind/prewind/restore"
 )
 
-func TestMain(m *testing.M) {
-	// The command line can still override these.
-	_ = errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "300"), flag.Set("rapid.steps", "60"))
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { scratch.Seeded(m, "-rapid.checks=300", "-rapid.steps=60") }
+
+var modelInternals = checkpoint.Internal(sibling.Key{})
 
 var paths = []string{"/p/a", "/p/b", "/p/c", "/p/d/e", "/q/f"}
 
@@ -53,7 +50,7 @@ func at(disk checkpoint.Disk, name string) checkpoint.Node {
 // fingerprint is everything that can be seen of a state.
 func fingerprint(s checkpoint.State) string {
 	var text strings.Builder
-	fmt.Fprint(&text, maps.Collect(s.Disk().All()), s.Prompts(), s.Conversation(), s.Now(), s.Backups(), s.Settings())
+	fmt.Fprint(&text, maps.Collect(s.Disk().Under("/")), s.Prompts(), s.Conversation(), s.Now(), modelInternals.Backups(s), s.Settings())
 	for _, c := range s.Checkpoints() {
 		for entry := range c.Entries() {
 			fmt.Fprint(&text, c.Prompt(), entry, s.Backup(entry.Backup))
@@ -142,9 +139,9 @@ func (m *machine) actions() map[string]func(*rapid.T) {
 			before := m.state
 			m.step(t, checkpoint.Wait{For: rapid.SampledFrom([]time.Duration{time.Hour, time.Hour, 31 * 24 * time.Hour}).Draw(t, "wait")})
 			expires, _ := m.state.BackupsExpire()
-			require.Equal(t, before.Backups(), m.state.Backups(), "backups expired without a sweep")
+			require.Equal(t, modelInternals.Backups(before), modelInternals.Backups(m.state), "backups expired without a sweep")
 			if m.step(t, checkpoint.Sweep{}); m.state.Now().Before(expires) {
-				require.Equal(t, before.Backups(), m.state.Backups(), "backups were swept early")
+				require.Equal(t, modelInternals.Backups(before), modelInternals.Backups(m.state), "backups were swept early")
 				return
 			}
 			for _, c := range before.Checkpoints() {
@@ -182,7 +179,7 @@ func (m *machine) conversation(t *rapid.T) {
 	if err != nil {
 		t.Skip(err)
 	}
-	require.Equal(t, fmt.Sprint(maps.Collect(m.state.Disk().All())), fmt.Sprint(maps.Collect(outcome.State.Disk().All())), "%s touched a file", action)
+	require.Equal(t, fmt.Sprint(maps.Collect(m.state.Disk().Under("/"))), fmt.Sprint(maps.Collect(outcome.State.Disk().Under("/"))), "%s touched a file", action)
 	m.state = outcome.State
 }
 

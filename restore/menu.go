@@ -40,7 +40,7 @@ func (r Row) Label() string {
 	counted, saysUnknown := r.Changed, true
 	if r.state != nil {
 		saysUnknown = r.state.Rules().LabelsUnknownChanges
-		if edited, known := r.state.EditedIn(r.Prompt.ID); known {
+		if edited, known := modelInternals.EditedIn(*r.state, r.Prompt.ID); known {
 			counted = edited
 		}
 	}
@@ -108,7 +108,7 @@ func changed(state checkpoint.State, earlier, later []checkpoint.Entry) []string
 		}
 		// Backups that are gone were made because the file had changed.
 		was, is := state.Backup(entry.Backup), state.Backup(next)
-		if !was.Readable() || !is.Readable() || !was.Content.Equal(is.Content) {
+		if !modelInternals.Readable(was) || !modelInternals.Readable(is) || !was.Content.Equal(is.Content) {
 			paths = append(paths, entry.Path)
 		}
 	}

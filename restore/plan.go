@@ -6,7 +6,10 @@ import (
 	"sync"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/sibling"
 )
+
+var modelInternals = checkpoint.Internal(sibling.Key{})
 
 // Status is how a restore ends as a whole.
 type Status string
@@ -142,9 +145,9 @@ func whyNone(state checkpoint.State, prompt checkpoint.Prompt) (Rule, string) {
 		return SwitchedOff, "checkpoints are switched off"
 	case prompt.Kind == checkpoint.MidTurn:
 		return NotMidTurn, "it was typed mid-turn, and such messages get no checkpoint"
-	case !state.Recorded(prompt.ID):
+	case !modelInternals.Recorded(state, prompt.ID):
 		return EveryPrompt, "the transcript records no checkpoint for it, so what a restore would do is unknown"
-	case state.PastCap(prompt.ID):
+	case modelInternals.PastCap(state, prompt.ID):
 		return Capped, fmt.Sprintf("only the newest %d checkpoints are kept", rules.Cap)
 	default:
 		return CurrentBranch, "a resumed process drops the checkpoints of compacted, summarized and abandoned prompts"
@@ -153,10 +156,10 @@ func whyNone(state checkpoint.State, prompt checkpoint.Prompt) (Rule, string) {
 
 // markDestroyed finds the files whose present content would be gone for good.
 func markDestroyed(state checkpoint.State, files []File) {
-	backedUp := sync.OnceValue(state.BackedUp)
+	backedUp := sync.OnceValue(func() func(checkpoint.Content) bool { return modelInternals.BackedUp(state) })
 	for i, file := range files {
 		if content := file.Now.Content; (file.Effect == Write || file.Effect == Delete) && file.Now.Kind == checkpoint.File {
-			files[i].Destroys = !state.Edited(content) && !state.Committed(content) && !backedUp()(content)
+			files[i].Destroys = !modelInternals.Edited(state, content) && !modelInternals.Committed(state, content) && !backedUp()(content)
 		}
 	}
 }

@@ -104,7 +104,7 @@ func (r *run) previews(target checkpoint.Entry, file File) bool {
 var empty = checkpoint.Text("")
 
 func text(node checkpoint.Node) checkpoint.Content {
-	if node.Readable() {
+	if modelInternals.Readable(node) {
 		return node.Content
 	}
 	return empty
@@ -167,7 +167,7 @@ func (r *run) write(target checkpoint.Entry, file File) verdict {
 		backup.Kind = checkpoint.File
 	}
 	present, _ := r.disk.Stat(target.Path)
-	if checkpoint.LooksUnchanged(present.Node, backup) {
+	if modelInternals.LooksUnchanged(present.Node, backup) {
 		switch {
 		case !present.Node.Content.Equal(backup.Content) || linked:
 			return verdict{Miss, MissesOlder, "it has the backup's size and an older date, so Claude Code takes it for unchanged"}
@@ -182,7 +182,7 @@ func (r *run) write(target checkpoint.Entry, file File) verdict {
 		return verdict{Skip, SkipsLinkedBackup, "its backup is a symlink"}
 	case backup.Kind == checkpoint.Absent:
 		return verdict{Fail, FailsMissingBackup, "its backup is gone"}
-	case !backup.Readable():
+	case !modelInternals.Readable(backup):
 		return verdict{Fail, FailsMissingBackup, "its backup cannot be read"}
 	case !r.do(checkpoint.Write{Path: target.Path, Content: backup.Content, Mode: backup.Mode}):
 		return verdict{Fail, FailsUnwritable, "it cannot be written"}
@@ -194,7 +194,7 @@ func (r *run) write(target checkpoint.Entry, file File) verdict {
 
 // do tries an operation, and keeps it for Apply if it succeeds.
 func (r *run) do(op checkpoint.Op) bool {
-	disk, err := r.disk.Do(op, r.state.Now().Add(time.Nanosecond))
+	disk, err := modelInternals.Do(r.disk, op, r.state.Now().Add(time.Nanosecond))
 	if err == nil {
 		r.disk, r.ops = disk, append(r.ops, op)
 	}

@@ -325,7 +325,7 @@ func describeTree(tree recording.Tree) map[string]string {
 
 func describeDisk(disk checkpoint.Disk) map[string]string {
 	described := map[string]string{}
-	for real, node := range disk.All() {
+	for real, node := range disk.Under("/") {
 		if name, ok := strings.CutPrefix(real, recording.Home+"/"); ok && strings.Contains(name, "/") {
 			described[name] = fmt.Sprint(recording.Describe(node), node.Links > 1)
 		}

@@ -53,7 +53,7 @@ func (w worktree) at(name string) checkpoint.Node {
 }
 
 func (w *worktree) do(op checkpoint.Op) (err error) {
-	w.disk, err = w.disk.Do(op, w.now)
+	w.disk, err = modelInternals.Do(w.disk, op, w.now)
 	w.ops = append(w.ops, op)
 	return err
 }

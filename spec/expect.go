@@ -48,12 +48,12 @@ func (m Moment) compare(step Step) (want, got string, err error) {
 	case expectPermission:
 		return step.Text, m.State.PermissionMode(), nil
 	case expectBackups:
-		return prompt, strconv.Itoa(m.State.Backups()), nil
+		return prompt, strconv.Itoa(modelInternals.Backups(m.State)), nil
 	case expectMenu:
 		return words, joined(m.State.Conversation(), func(p checkpoint.Prompt) string { return p.ID }), nil
 	case ExpectActions:
 		actions, err := restore.Actions(m.State, prompt)
-		return words, joined(actions, ActionWord), err
+		return words, joined(actions, actionWord), err
 	case ExpectRow:
 		found, err := m.State.Prompt(prompt)
 		if err != nil {

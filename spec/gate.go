@@ -83,7 +83,7 @@ func (m *Moment) save(top string) {
 	}
 	w := m.worktree()
 	ignored := w.ignored()
-	for name, node := range w.disk.All() {
+	for name, node := range w.disk.Under("/") {
 		if node.Kind == checkpoint.Folder || !pathname.Within(top, name) || w.inCache(name, top) || top == Project && w.isOutput(name, ignored) {
 			continue
 		}
@@ -129,7 +129,7 @@ func (w worktree) refusal(commands []Step) (*Refusal, error) {
 			_ = w.run(c) // it has run without the marks, which change no path
 		}
 	}
-	for _, node := range w.disk.All() {
+	for _, node := range w.disk.Under("/") {
 		delete(marks, node.Content.String())
 	}
 	refusal := &Refusal{Commits: len(w.git.revisions()) < len(before.git.revisions())}
@@ -150,7 +150,7 @@ func (w worktree) checkOpaque(command string, marks map[string]string) error {
 			continue
 		}
 		threatens := change.Kind == shell.DropRef
-		for name, node := range w.disk.All() {
+		for name, node := range w.disk.Under("/") {
 			threatens = threatens || marks[node.Content.String()] != "" && change.Covers(name)
 		}
 		if threatens {

@@ -81,7 +81,7 @@ func (r repository) commit(w worktree, paths []string) repository {
 	}
 	ignored := w.ignored()
 	forced := slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return !ignored(name) })
-	for name, node := range w.disk.All() {
+	for name, node := range w.disk.Under("/") {
 		if node.Kind != checkpoint.Folder && isUnder(paths, name) && (tracked.Has(name) || isUnder(forced, name) || !ignored(name)) {
 			r.index, next.added = put(r.index, name, node), append(next.added, name)
 		}

@@ -10,8 +10,11 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/coverage"
+	"github.com/prewind/prewind/internal/sibling"
 	"github.com/prewind/prewind/restore"
 )
+
+var modelInternals = checkpoint.Internal(sibling.Key{})
 
 // Moment is a scenario that has been played so far. It is an immutable value,
 // and the zero Moment is before the first step.
@@ -221,8 +224,8 @@ func (s Step) Action() restore.Action {
 	return ""
 }
 
-// ActionWord is a scenario's word for a menu action.
-func ActionWord(action restore.Action) string {
+// actionWord is a scenario's word for a menu action.
+func actionWord(action restore.Action) string {
 	if at := slices.Index(menuActions, action); at >= 0 {
 		return strings.Split(actionWords, "|")[at]
 	}

@@ -31,6 +31,22 @@ expect file notes.txt draft`)
 	// Output: expected "draft\n", but got "(absent)"
 }
 
+// A Subject of package spectest gets one step at a time, and reads it like this.
+func ExampleMoment_Next() {
+	scenario, _ := spec.Parse("example", "file a.txt old\nprompt\nedit a.txt new\nrewind 1 code")
+	var moment spec.Moment
+	for _, step := range scenario.Steps {
+		moment, _ = moment.Next(step)
+		place, _ := moment.State.Disk().Stat(spec.Absolute("a.txt"))
+		fmt.Printf("%s %q %q: %s has %q\n", step.Verb, step.Content(), step.Action(), spec.Relative(place.Real), moment.Text(place.Node.Content))
+	}
+	// Output:
+	// file "old\n" "": a.txt has "old\n"
+	// prompt "" "": a.txt has "old\n"
+	// edit "new\n" "": a.txt has "new\n"
+	// rewind "" "Restore code": a.txt has "old\n"
+}
+
 func ExampleLookup() {
 	rule, _ := spec.Lookup(restore.Capped)
 	fmt.Println(rule.Sentence)
@@ -168,8 +184,9 @@ func FuzzParse(f *testing.F) {
 func TestPurePackages(t *testing.T) {
 	allowed := regexp.MustCompile(`^(bytes|cmp|compress/zlib|crypto/sha256|embed|encoding/(binary|hex)|errors|fmt|io|io/fs|iter|maps|math|path|regexp|slices|sort|strconv|strings|sync|time|unicode.*|unique|` +
 		`github.com/aymanbagabas/go-udiff|github.com/benbjohnson/immutable|mvdan.cc/sh/v3/(syntax|expand|pattern)|` +
-		`github.com/prewind/prewind/(checkpoint|restore|coverage|history|internal/(frozen|ignore|oid|parallel|pathname|shell|shellword|wire|release)))$`)
-	for _, dir := range []string{"checkpoint", "restore", "coverage", "history", "spec", "internal/shell", "internal/frozen", "internal/ignore", "internal/shellword"} {
+		`github.com/prewind/prewind/(checkpoint|restore|coverage|history|internal/(frozen|ignore|oid|parallel|pathname|replay|shell|shellword|sibling|wire|release)))$`)
+	for _, dir := range []string{"checkpoint", "restore", "coverage", "history", "spec",
+		"internal/replay", "internal/patch", "internal/shell", "internal/frozen", "internal/ignore", "internal/shellword"} {
 		pkg, err := build.ImportDir("../"+dir, 0)
 		require.NoError(t, err)
 		for _, imported := range pkg.Imports {

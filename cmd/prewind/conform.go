@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/prewind/prewind/internal/conform"
 	"github.com/prewind/prewind/internal/term"
-	"github.com/prewind/prewind/spec/conform"
 )
 
 func (a *app) conform() *cobra.Command {

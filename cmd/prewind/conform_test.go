@@ -88,7 +88,7 @@ func TestTheProgramLinksNoTestLibrary(t *testing.T) {
 	output, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
 	require.NoError(t, err)
 	packages := strings.Fields(string(output))
-	require.Contains(t, packages, "github.com/prewind/prewind/spec/conform")
+	require.Contains(t, packages, "github.com/prewind/prewind/internal/conform")
 	assert.NotContains(t, packages, "testing")
 	assert.NotContains(t, packages, "pgregory.net/rapid")
 }

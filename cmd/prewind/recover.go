@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/prewind/prewind/claudecode"
-	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
+	"github.com/prewind/prewind/internal/oid"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/recovery"
@@ -60,7 +60,7 @@ func (a *app) runRecover(ctx context.Context, p place, home claudecode.Home, arg
 func wishOf(ctx context.Context, p place, home claudecode.Home, arguments []string) (wish recovery.Wish, past *claudecode.Past, _ error) {
 	for _, argument := range arguments {
 		name := pathname.From(p.folder, argument)
-		if !history.CouldName(argument) || host.Exists(name) {
+		if !oid.IsName(argument) || host.Exists(name) {
 			wish.Paths = append(wish.Paths, name)
 			continue
 		}

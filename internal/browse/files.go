@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/say"
 	"github.com/prewind/prewind/internal/term"
@@ -56,13 +57,9 @@ func fileList() *list {
 // fileRows has the file that changed last first.
 func (p Project) fileRows() (rows []*row) {
 	paths := p.Past.Paths()
-	p.Past.Prepare(paths)
-	var files [][]history.Version
-	for _, path := range paths {
-		if versions := p.Past.Versions(path); len(versions) > 0 {
-			files = append(files, versions)
-		}
-	}
+	files := make([][]history.Version, len(paths))
+	parallel.Each(len(paths), func(i int) { files[i] = p.Past.Versions(paths[i]) })
+	files = slices.DeleteFunc(files, func(versions []history.Version) bool { return len(versions) == 0 })
 	slices.SortStableFunc(files, func(a, b []history.Version) int { return b[0].Time.Compare(a[0].Time) })
 	for _, versions := range files {
 		rows = append(rows, p.fileRow(versions))
@@ -146,7 +143,7 @@ func searchList(text string) *list {
 		if e.Present {
 			r.note = "as it is now"
 		}
-		if !e.IsOrphan() {
+		if !e.Orphan {
 			r.opens, r.open = "all versions", func() *list { return versionList(e.Path, r.name) }
 		}
 		r.describe = func(out *page, _ comparison) {
@@ -175,7 +172,7 @@ func versionActions(v history.Version) []action {
 		return nil
 	}
 	copyOut := action{"c", "save a copy", []string{"recover", v.Name(), "--to", copies}}
-	if v.Fragment || v.IsOrphan() {
+	if v.Fragment || v.Orphan {
 		return []action{copyOut}
 	}
 	return []action{{"r", "put it back", []string{"recover", v.Name()}}, copyOut}
@@ -191,7 +188,7 @@ func (p Project) introduce(out *page, e recovery.Entry) {
 // describeVersion shows a version beside another, or whole if there is none to compare it with.
 func (p Project) describeVersion(out *page, v history.Version, older *history.Version, with comparison) {
 	out.doubt(v)
-	if with == withNothing || v.Fragment || v.IsOrphan() {
+	if with == withNothing || v.Fragment || v.Orphan {
 		out.whole(v.File)
 		return
 	}

@@ -6,18 +6,18 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
+	"github.com/prewind/prewind/internal/replay"
 )
 
 // heads lists the commits that have been checked out since some time. The last is the current one.
-func (s source) heads(ctx context.Context, since time.Time) ([]history.Head, error) {
+func (s source) heads(ctx context.Context, since time.Time) ([]replay.Head, error) {
 	since = since.Truncate(time.Second) // a move in that very second may have come after
 	moves := s.Reflog(ctx)
 	if len(moves) == 0 {
 		return s.firstParents(ctx, since)
 	}
-	heads := []history.Head{{Commit: moves[0].From}}
+	heads := []replay.Head{{Commit: moves[0].From}}
 	for i, move := range moves {
 		switch {
 		case len(heads) == 1 && move.At.Before(since):
@@ -26,7 +26,7 @@ func (s source) heads(ctx context.Context, since time.Time) ([]history.Head, err
 		case len(heads) == 1 && i > 0 && move.From != "": // the entries in between may have expired
 			heads[0].Commit = move.From
 		}
-		heads = append(heads, history.Head{Commit: move.To, At: move.At, Action: move.Action})
+		heads = append(heads, replay.Head{Commit: move.To, At: move.At, Action: move.Action})
 	}
 	heads, err := s.withoutCollected(ctx, heads)
 	if err != nil || heads[len(heads)-1].Commit == s.head {
@@ -36,7 +36,7 @@ func (s source) heads(ctx context.Context, since time.Time) ([]history.Head, err
 }
 
 // withoutCollected drops the heads whose commits git no longer has.
-func (s source) withoutCollected(ctx context.Context, heads []history.Head) ([]history.Head, error) {
+func (s source) withoutCollected(ctx context.Context, heads []replay.Head) ([]replay.Head, error) {
 	var ids []string
 	for _, head := range heads {
 		if head.Commit != "" && head.Commit != s.head {
@@ -44,7 +44,7 @@ func (s source) withoutCollected(ctx context.Context, heads []history.Head) ([]h
 		}
 	}
 	kinds, err := s.Kinds(ctx, ids)
-	collected := func(head history.Head) bool {
+	collected := func(head replay.Head) bool {
 		return head.Commit != "" && head.Commit != s.head && kinds[head.Commit] != "commit"
 	}
 	if collected(heads[0]) {
@@ -54,11 +54,11 @@ func (s source) withoutCollected(ctx context.Context, heads []history.Head) ([]h
 }
 
 // withUnlogged adds the current commit, to which HEAD came with no entry in the reflog.
-func (s source) withUnlogged(ctx context.Context, heads []history.Head, since time.Time) ([]history.Head, error) {
+func (s source) withUnlogged(ctx context.Context, heads []replay.Head, since time.Time) ([]replay.Head, error) {
 	if len(heads) == 1 {
 		return s.firstParents(ctx, since)
 	}
-	current := history.Head{Commit: s.head, At: heads[len(heads)-1].At}
+	current := replay.Head{Commit: s.head, At: heads[len(heads)-1].At}
 	if s.head == "" {
 		return append(heads, current), nil
 	}
@@ -70,8 +70,8 @@ func (s source) withUnlogged(ctx context.Context, heads []history.Head, since ti
 }
 
 // firstParents stands in for a reflog. It takes each commit to have been checked out when it was made.
-func (s source) firstParents(ctx context.Context, since time.Time) ([]history.Head, error) {
-	heads := []history.Head{{Commit: s.head}}
+func (s source) firstParents(ctx context.Context, since time.Time) ([]replay.Head, error) {
+	heads := []replay.Head{{Commit: s.head}}
 	if s.head == "" {
 		return heads, nil
 	}
@@ -80,7 +80,7 @@ func (s source) firstParents(ctx context.Context, since time.Time) ([]history.He
 		if i == len(commits)-1 {
 			heads[0].Commit = firstParent(commit)
 		}
-		heads = append(heads, history.Head{Commit: commit.ID, At: commit.At, Action: "commit"})
+		heads = append(heads, replay.Head{Commit: commit.ID, At: commit.At, Action: "commit"})
 	}
 	return heads, err
 }

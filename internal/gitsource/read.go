@@ -16,6 +16,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/replay"
 )
 
 // ErrNoRepository is the Failure for a folder that is in no working tree.
@@ -37,14 +38,14 @@ type Query struct {
 }
 
 // Read asks git about the working tree that a folder lies in.
-func Read(ctx context.Context, dir string, q Query) history.Repo {
+func Read(ctx context.Context, dir string, q Query) replay.Repo {
 	repo, ok := git.Containing(dir)
 	if !ok {
-		return history.Repo{Dir: dir, Failure: ErrNoRepository}
+		return replay.Repo{Dir: dir, Failure: ErrNoRepository}
 	}
 	result, err := read(ctx, repo, q.within(repo.Dir))
 	if err = cmp.Or(ctx.Err(), err); err != nil {
-		return history.Repo{Dir: repo.Dir, Failure: err}
+		return replay.Repo{Dir: repo.Dir, Failure: err}
 	}
 	return result
 }
@@ -82,14 +83,14 @@ func open(ctx context.Context, repo git.Repo) (source, error) {
 	return s, err
 }
 
-func read(ctx context.Context, repo git.Repo, q Query) (history.Repo, error) {
+func read(ctx context.Context, repo git.Repo, q Query) (replay.Repo, error) {
 	s, err := open(ctx, repo)
 	if err != nil {
-		return history.Repo{}, err
+		return replay.Repo{}, err
 	}
 	lasting := context.WithoutCancel(ctx) // for what is asked after Read has returned
 	checkout, ignores := newCheckout(lasting, s), newIgnores(lasting, s)
-	result := history.Repo{Dir: repo.Dir, Ignored: ignores.ignored, Expect: ignores.fetch, Blob: checkout.reader.Blob}
+	result := replay.Repo{Dir: repo.Dir, Ignored: ignores.ignored, Expect: ignores.fetch, Blob: checkout.reader.Blob}
 	var trees *trees
 	var copies *copies
 	err = together(
@@ -105,11 +106,11 @@ func read(ctx context.Context, repo git.Repo, q Query) (history.Repo, error) {
 		func() error { ignores.fetch(q.Paths); return nil },
 	)
 	if err != nil {
-		return history.Repo{}, err
+		return replay.Repo{}, err
 	}
 	result.Moved = slices.Sorted(maps.Keys(trees.edits))
 	if err := checkout.learn(ctx, append(copies.paths(), result.Moved...)); err != nil {
-		return history.Repo{}, err
+		return replay.Repo{}, err
 	}
 	result.Copies, result.Orphans = copies.byPath(checkout), copies.orphans(checkout.reader)
 	result.Committed = func(head int, name string) history.File { return checkout.file(name, trees.entry(head, name)) }

@@ -16,6 +16,7 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/gitsource"
 	"github.com/prewind/prewind/internal/oid"
+	"github.com/prewind/prewind/internal/replay"
 	"github.com/prewind/prewind/internal/scratch"
 )
 
@@ -42,7 +43,7 @@ func build(t *testing.T, script string) string {
 	return dir
 }
 
-func read(t *testing.T, dir string, q gitsource.Query) history.Repo {
+func read(t *testing.T, dir string, q gitsource.Query) replay.Repo {
 	q.Since = since()
 	repo := gitsource.Read(t.Context(), dir, q)
 	require.NoError(t, repo.Failure)
@@ -58,7 +59,7 @@ func text(t *testing.T, content history.Content) string {
 }
 
 // copies describes each copy as path=text:keeper, and each orphan as ?=text.
-func copies(t *testing.T, repo history.Repo) (found []string) {
+func copies(t *testing.T, repo replay.Repo) (found []string) {
 	for name, list := range repo.Copies {
 		for _, c := range list {
 			assert.Equal(t, c.Commit == "", c.At.IsZero(), name)
@@ -141,7 +142,7 @@ func TestPathsOfInterest(t *testing.T) {
 }
 
 // contents is what each head has at a path.
-func contents(t *testing.T, repo history.Repo, name string) (texts []string) {
+func contents(t *testing.T, repo replay.Repo, name string) (texts []string) {
 	for head := range repo.Heads {
 		texts = append(texts, text(t, repo.Committed(head, repo.Dir+"/"+name).Content))
 	}

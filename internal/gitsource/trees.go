@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/git"
+	"github.com/prewind/prewind/internal/replay"
 )
 
 // trees are the files of all the heads: how each differs from the one before, and what they have in common.
@@ -20,7 +20,7 @@ type trees struct {
 	names func() []string
 }
 
-func (s source) readTrees(ctx context.Context, heads []history.Head) (*trees, error) {
+func (s source) readTrees(ctx context.Context, heads []replay.Head) (*trees, error) {
 	t := &trees{edits: map[string][]git.Edit{}}
 	t.last = sync.OnceValue(func() git.Entries {
 		if s.head == "" {

@@ -16,8 +16,11 @@ import (
 	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/hook"
 	"github.com/prewind/prewind/internal/scratch"
+	"github.com/prewind/prewind/internal/sibling"
 	"github.com/prewind/prewind/internal/transcript"
 )
+
+var floorInternals = gitfloor.Internal(sibling.Key{})
 
 // session sends payloads as Claude Code would, from a repository with one commit.
 type session struct {
@@ -72,9 +75,9 @@ func TestEditedFilesAreWatchedWithoutANewList(t *testing.T) {
 	start := s.send("SessionStart", "")
 	s.edit(s.cwd + "/a")
 	s.sh("echo by hand > a")
-	require.False(t, s.Store.Holds(s.cwd+"/a"))
+	require.False(t, floorInternals.Holds(s.Store, s.cwd+"/a"))
 	assert.Zero(t, s.changed(s.link(start)))
-	assert.True(t, s.Store.Holds(s.cwd+"/a"))
+	assert.True(t, floorInternals.Holds(s.Store, s.cwd+"/a"))
 	assert.Equal(t, start.Specific.Watch, s.send("CwdChanged", "").Specific.Watch)
 }
 
@@ -112,7 +115,7 @@ func TestASessionStartsBySavingWhatChangedMeanwhile(t *testing.T) {
 	assert.Zero(t, hook.LastRun(s.Store, hook.Hooks, s.cwd))
 	s.send("SessionStart", "")
 	for _, file := range files {
-		assert.True(t, s.Store.Holds(file), file)
+		assert.True(t, floorInternals.Holds(s.Store, file), file)
 	}
 	assert.NotZero(t, hook.LastRun(s.Store, hook.Hooks, s.cwd))
 	s.send("SessionStart", "")
@@ -128,7 +131,7 @@ func TestEveryEndOfATurnAndEveryToolSaves(t *testing.T) {
 	} {
 		scratch.Write(t, s.cwd+"/a", fmt.Sprint(i))
 		assert.Zero(t, s.send(call[0], call[1]))
-		assert.True(t, s.Store.Holds(s.cwd+"/a"), call)
+		assert.True(t, floorInternals.Holds(s.Store, s.cwd+"/a"), call)
 		assert.Equal(t, i < 3, s.states()[0].Occasion == gitfloor.AtTurnEnd, call)
 	}
 }
@@ -139,7 +142,7 @@ func TestARemovedWorktreeIsSavedWithItsCommits(t *testing.T) {
 	s.cwd += "/.claude/worktrees/w"
 	s.sh("git commit -q --allow-empty -m two; echo work > n")
 	assert.Zero(t, s.send("PreToolUse", `,"tool_name":"ExitWorktree","tool_input":{"action":"remove"}`))
-	assert.True(t, s.Store.Holds(s.cwd+"/n"))
+	assert.True(t, floorInternals.Holds(s.Store, s.cwd+"/n"))
 	assert.Contains(t, s.sh("git --git-dir="+s.Store.GitDir()+" log --all --name-only"), "packs/")
 }
 

@@ -12,8 +12,11 @@ import (
 	"github.com/prewind/prewind/history"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/sibling"
 	"github.com/prewind/prewind/internal/workplace"
 )
+
+var floorInternals = gitfloor.Internal(sibling.Key{})
 
 // record handles the events that only save or watch.
 func (h Hook) record(ctx context.Context, p payload) (answer Answer) {
@@ -125,7 +128,7 @@ func (r *recorder) startSession(ctx context.Context) {
 	for _, file := range slices.Backward(r.watch.files()) {
 		name := host.Spelt(pathname.From("", file))
 		covered := slices.ContainsFunc(states, func(state gitfloor.State) bool { return covers(state, name) })
-		if ctx.Err() == nil && !covered && !r.Store.Holds(name) {
+		if ctx.Err() == nil && !covered && !floorInternals.Holds(r.Store, name) {
 			r.saveFile(ctx, gitfloor.OnFileChange, name)
 		}
 	}
@@ -152,7 +155,7 @@ func (r *recorder) beforeEdit(ctx context.Context) {
 func (r *recorder) changedInTurn(name string) bool {
 	stat, _ := host.StatOf(name) // then the edit fails too
 	prompted := LastRun(r.Store, Hooks, r.project)
-	return !prompted.IsZero() && stat.Modified > prompted.UnixNano() && !r.Store.Holds(name)
+	return !prompted.IsZero() && stat.Modified > prompted.UnixNano() && !floorInternals.Holds(r.Store, name)
 }
 
 func (r *recorder) afterEdit() {

@@ -18,7 +18,10 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/parallel"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/sibling"
 )
+
+var modelInternals = checkpoint.Internal(sibling.Key{})
 
 // Lstat describes what is at a path, without reading a file's content.
 func Lstat(name string) checkpoint.Node {
@@ -33,7 +36,7 @@ func Lstat(name string) checkpoint.Node {
 	node := checkpoint.Node{Kind: checkpoint.Special, Mode: info.Mode().Perm(), ModTime: info.ModTime()}
 	switch info.Mode().Type() {
 	case 0:
-		node.Kind, node.Content = checkpoint.File, checkpoint.Unread(info.Size())
+		node.Kind, node.Content = checkpoint.File, modelInternals.Unread(info.Size())
 		if inode, links := hardLinks(native, info); links > 1 {
 			node.Inode, node.Links = inode, links
 		}
@@ -140,7 +143,7 @@ func digest(name string) (checkpoint.Content, error) {
 	hash := sha256.New()
 	// Hiding the file's WriteTo makes the copy use this buffer.
 	size, err := io.CopyBuffer(hash, struct{ io.Reader }{file}, buffer[:])
-	return checkpoint.Digest([sha256.Size]byte(hash.Sum(nil)), size), err
+	return modelInternals.Digest([sha256.Size]byte(hash.Sum(nil)), size), err
 }
 
 // SameFolder reports whether two native paths are spelt alike, or differ only

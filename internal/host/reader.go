@@ -46,7 +46,7 @@ func (r *Reader) ReadAll(names []string) map[string]checkpoint.Node {
 // Disk copies into the model the part of the file system that these paths depend on.
 func (r *Reader) Disk(names []string) checkpoint.Disk {
 	known := r.ReadAll(names)
-	return checkpoint.ReadDisk(func(real string) checkpoint.Node {
+	return modelInternals.ReadDisk(func(real string) checkpoint.Node {
 		if node, ok := known[real]; ok {
 			return node
 		}

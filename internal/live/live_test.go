@@ -14,10 +14,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/prewind/prewind/checkpoint"
+	"github.com/prewind/prewind/internal/conform"
 	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/restore"
 	"github.com/prewind/prewind/spec"
-	"github.com/prewind/prewind/spec/conform"
 	"github.com/prewind/prewind/spec/spectest"
 )
 

@@ -15,8 +15,11 @@ import (
 	"github.com/prewind/prewind/internal/fake"
 	"github.com/prewind/prewind/internal/mod"
 	"github.com/prewind/prewind/internal/scratch"
+	"github.com/prewind/prewind/internal/sibling"
 	"github.com/prewind/prewind/recovery"
 )
+
+var floorInternals = gitfloor.Internal(sibling.Key{})
 
 const id = "11111111-0000-4000-8000-000000000000"
 
@@ -288,5 +291,5 @@ func TestAWorktreeIsSavedBeforeExitCanRemoveIt(t *testing.T) {
 	tree := d.Project + "/.claude/worktrees/w"
 	d.byHand("git worktree add -q -b worktree-w " + tree + "; echo mine > " + tree + "/mine.txt")
 	assert.Empty(t, d.request(mod.Request{Event: mod.Removing, Worktree: tree}).Lines)
-	assert.True(t, d.home.Floor.Holds(tree+"/mine.txt"))
+	assert.True(t, floorInternals.Holds(d.home.Floor, tree+"/mine.txt"))
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
 	"github.com/prewind/prewind/internal/say"
+	"github.com/prewind/prewind/internal/sibling"
 	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/internal/workplace"
 	"github.com/prewind/prewind/recovery"
@@ -26,6 +27,11 @@ import (
 const (
 	putBack = "Yes, put them back"
 	leave   = "No, leave the files"
+)
+
+var (
+	floorInternals    = gitfloor.Internal(sibling.Key{})
+	recoveryInternals = recovery.Internal(sibling.Key{})
 )
 
 // opened saves the files that a rewind could overwrite.
@@ -72,18 +78,18 @@ func (c call) rewinding(ctx context.Context) (Reply, error) {
 	if err != nil {
 		return reply, err
 	} else if earlier, err := c.home.Floor.Find(ctx, c.folder, c.State); c.State != "" && err == nil {
-		_ = c.home.Floor.Drop(ctx, earlier) // else it grows old like any other
+		_ = floorInternals.Drop(ctx, c.home.Floor, earlier) // else it grows old like any other
 	}
 	// What was chosen may be no prompt of the transcript, and then has no actions.
 	prompt, _ := session.Prompt(c.Prompt)
 	if actions, _ := restore.Actions(session.State, prompt.ID); prompt.ID == "" || slices.Contains(actions, restore.Code) {
 		return reply, nil
 	}
-	turn, err := recovery.OpenRewound(ctx, session, prompt)
+	turn, err := recoveryInternals.OpenRewound(ctx, session, prompt)
 	if err != nil {
 		return reply, err
 	}
-	plan := turn.PlanRest(nil)
+	plan := recoveryInternals.PlanRest(turn, nil)
 	if paths := changedFiles(plan.Changes); len(paths) > 0 {
 		reply.Question = fmt.Sprintf("Commands or subagents have changed %s since that prompt (%s). Put them back too?", term.Count(len(paths), "file"), c.names(paths))
 		reply.Options = []string{putBack, leave}
@@ -107,7 +113,7 @@ func (c call) compare(ctx context.Context) (r rewind, err error) {
 	} else if r.before, err = c.home.Floor.Find(ctx, c.folder, c.State); err != nil {
 		return r, err
 	}
-	r.back, err = c.home.Floor.Differences(r.before)
+	r.back, err = floorInternals.Differences(c.home.Floor, r.before)
 	return r, err
 }
 
@@ -127,18 +133,18 @@ func (c call) rewound(ctx context.Context) (Reply, error) {
 	} else if !c.answered(putBack) && !restoredTo(session, prompt) {
 		return Reply{}, nil // something else has changed the files meanwhile
 	}
-	turn, err := recovery.OpenRewound(ctx, session, prompt)
+	turn, err := recoveryInternals.OpenRewound(ctx, session, prompt)
 	if err != nil {
 		return Reply{}, err
 	}
-	return c.finish(ctx, session, r, turn, turn.PlanRest(changedFiles(r.back)))
+	return c.finish(ctx, session, r, turn, recoveryInternals.PlanRest(turn, changedFiles(r.back)))
 }
 
 func (c call) drop(ctx context.Context, r rewind) error {
 	if r.before.ID == "" {
 		return nil
 	}
-	return c.home.Floor.Drop(ctx, r.before)
+	return floorInternals.Drop(ctx, c.home.Floor, r.before)
 }
 
 // restoredTo reports whether the tracked files are as a prompt's checkpoint has them.
@@ -165,7 +171,7 @@ func (c call) closed(ctx context.Context) (Reply, error) {
 		return Reply{}, nil // it was no rewind, and the state keeps what was replaced
 	}
 	slices.Reverse(fitting)
-	turn, err := recovery.OpenRewound(ctx, session, fitting[len(fitting)-1])
+	turn, err := recoveryInternals.OpenRewound(ctx, session, fitting[len(fitting)-1])
 	if err != nil {
 		return Reply{}, err
 	}
@@ -185,7 +191,7 @@ func (c call) closed(ctx context.Context) (Reply, error) {
 		fitting, sure = fitting[chosen:chosen+1], true
 	}
 	rewound := changedFiles(r.back)
-	earliest, latest := turnOf(fitting[len(fitting)-1]).PlanRest(rewound), turnOf(fitting[0]).PlanRest(rewound)
+	earliest, latest := recoveryInternals.PlanRest(turnOf(fitting[len(fitting)-1]), rewound), recoveryInternals.PlanRest(turnOf(fitting[0]), rewound)
 	if !sure && earliest.Empty() && latest.Empty() {
 		return Reply{}, nil
 	} else if sure && slices.EqualFunc(earliest.Changes, latest.Changes, func(a, b history.Change) bool { return a.Path == b.Path && a.To.SameContent(b.To) }) {
@@ -238,7 +244,7 @@ func (c call) finish(ctx context.Context, session *claudecode.Session, r rewind,
 		undo, problems, err = c.home.Floor.Apply(ctx, plan.Plan, note)
 	}
 	if len(r.back) > 0 {
-		err = errors.Join(err, c.home.Floor.JoinRewind(ctx, r.before, changedFiles(r.back), undo, note))
+		err = errors.Join(err, floorInternals.JoinRewind(ctx, c.home.Floor, r.before, changedFiles(r.back), undo, note))
 	} else {
 		err = errors.Join(err, c.drop(ctx, r))
 	}
@@ -303,7 +309,7 @@ func (r rewind) overwritten(turn recovery.Turn) (own, deleted, others []string) 
 	for _, change := range r.back {
 		switch {
 		case !change.From.HasContent() && !change.To.HasContent():
-		case turn.OverwroteOthers(change.Path, r.before.Time):
+		case recoveryInternals.OverwroteOthers(turn, change.Path, r.before.Time):
 			others = append(others, change.Path)
 		case change.From.HasContent():
 			own = append(own, change.Path)

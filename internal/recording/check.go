@@ -54,7 +54,7 @@ func (o Outcome) Check(t testing.TB, state checkpoint.State, plan restore.Plan, 
 		names[name] = tree[name] == nil || tree[name].Link == "" || known.Node.Kind != checkpoint.Absent // not an unseen name of a hard link
 	}
 	for _, disk := range []checkpoint.Disk{before, after} {
-		for path := range disk.All() {
+		for path := range disk.Under("/") {
 			if name, ok := strings.CutPrefix(path, home+"/"); ok && strings.Contains(name, "/") {
 				names[name] = true
 			}

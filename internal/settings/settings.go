@@ -18,8 +18,11 @@ import (
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/jsonfile"
 	"github.com/prewind/prewind/internal/release"
+	"github.com/prewind/prewind/internal/sibling"
 	"github.com/prewind/prewind/internal/workplace"
 )
+
+var modelInternals = checkpoint.Internal(sibling.Key{})
 
 // Places are the Claude folder, and the administrator's settings file.
 type Places struct{ Dir, Managed string }
@@ -96,7 +99,7 @@ func (p Places) Merged(folder, version string) (merged checkpoint.Settings, brok
 		if err != nil {
 			broken = append(broken, err)
 		}
-		merged = settings.Over(merged)
+		merged = modelInternals.Over(settings, merged)
 	}
 	return merged, broken
 }
@@ -105,7 +108,7 @@ func (p Places) Merged(folder, version string) (merged checkpoint.Settings, brok
 func (p Places) ManagedOnly() (merged checkpoint.Settings) {
 	for _, path := range append([]string{p.Managed}, p.managedDropIns()...) {
 		settings, _ := read(path)
-		merged = settings.Over(merged)
+		merged = modelInternals.Over(settings, merged)
 	}
 	return merged
 }

@@ -36,30 +36,27 @@ var surface = []any{
 	new(checkpoint.Configure), new(checkpoint.Content), new(checkpoint.Copy), new(checkpoint.Disk), new(checkpoint.Edit),
 	new(checkpoint.EndTurn), new(checkpoint.Exit), new(checkpoint.Fork), new(checkpoint.Interject), new(checkpoint.Kind),
 	new(checkpoint.Link), new(checkpoint.LoseBackup), new(checkpoint.Mkdir), new(checkpoint.Move), new(checkpoint.Node),
-	new(checkpoint.PromptKind), new(checkpoint.Put), new(checkpoint.Record), new(checkpoint.Remove), new(checkpoint.Resume),
-	new(checkpoint.Scope), new(checkpoint.Send), new(checkpoint.SetPermissionMode), new(checkpoint.Settings),
+	new(checkpoint.PromptKind), new(checkpoint.Put), new(checkpoint.Remove), new(checkpoint.Resume),
+	new(checkpoint.Scope), new(checkpoint.Send), new(checkpoint.SetPermissionMode),
 	new(checkpoint.State), new(checkpoint.Summarize), new(checkpoint.Sweep), new(checkpoint.Switch), new(checkpoint.Touch),
-	new(checkpoint.Wait), new(checkpoint.Write), checkpoint.Digest, checkpoint.LooksUnchanged, checkpoint.New,
-	checkpoint.NewCheckpoint, checkpoint.ReadDisk, checkpoint.RulesFor, checkpoint.Text, checkpoint.UnloadedCheckpoint,
-	checkpoint.Unread, checkpoint.Unseen,
+	new(checkpoint.Wait), new(checkpoint.Write), checkpoint.Internal, checkpoint.New, checkpoint.RulesFor, checkpoint.Text,
 
 	new(restore.File), new(restore.Plan), new(restore.Row), restore.Actions, restore.Choose, restore.Menu, restore.NewPlan,
 
 	new(coverage.Report), new(coverage.Timeline), new(coverage.Verdict), coverage.AllMeans, coverage.New, coverage.Simulate,
 
-	new(history.Cause), new(history.Change), new(history.Content), new(history.Difference), new(history.Estimate),
-	new(history.File), new(history.Head), new(history.History), new(history.Loss), new(history.Problem), new(history.Version),
-	history.Bytes, history.CouldName, history.DiffTexts, history.MayHave, history.Merge, history.New,
+	new(history.Cause), new(history.Change), new(history.Content), new(history.Estimate), new(history.File),
+	new(history.Loss), new(history.Problem), new(history.Version), history.Bytes, history.DiffTexts,
 
 	new(claudecode.Home), new(claudecode.Past), new(claudecode.Session), claudecode.DefaultHome,
-	claudecode.Load, claudecode.Open, claudecode.Parse,
+	claudecode.Internal, claudecode.Load, claudecode.Open, claudecode.Parse,
 
 	new(recovery.Entry), new(recovery.FilePatch), new(recovery.Listing), new(recovery.Losses), new(recovery.Patch),
-	new(recovery.Plan), new(recovery.Turn), recovery.Find, recovery.Log, recovery.Lost, recovery.OpenRewound, recovery.OpenTurn,
-	recovery.PlanRecover, recovery.PlanUndo,
+	new(recovery.Plan), new(recovery.Turn), recovery.Find, recovery.Log, recovery.Lost, recovery.OpenTurn,
+	recovery.Internal, recovery.PlanRecover, recovery.PlanUndo,
 
-	new(gitfloor.Occasion), new(gitfloor.Plan), new(gitfloor.State), new(gitfloor.Store), gitfloor.DefaultLimits,
-	gitfloor.DefaultStore, gitfloor.NewPlan, gitfloor.OfProject}
+	new(gitfloor.Plan), new(gitfloor.State), new(gitfloor.Store), gitfloor.DefaultLimits, gitfloor.DefaultStore,
+	gitfloor.Internal, gitfloor.OfProject}
 
 func nameOf(item any) string {
 	if value := reflect.ValueOf(item); value.Kind() == reflect.Func {
@@ -141,7 +138,7 @@ func TestNoZeroValuePanics(t *testing.T) {
 }
 
 func TestEveryValueThatHoldsAnAnswerMarshalsToMoreThanBraces(t *testing.T) {
-	waysToAsk := strings.Fields("checkpoint.Disk checkpoint.Settings checkpoint.Record coverage.Timeline history.History claudecode.Past recovery.Turn")
+	waysToAsk := strings.Fields("checkpoint.Disk coverage.Timeline claudecode.Past recovery.Turn")
 	for _, item := range surface {
 		if reflect.TypeOf(item).Kind() == reflect.Func || slices.Contains(waysToAsk, nameOf(item)) {
 			continue

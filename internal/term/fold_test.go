@@ -9,8 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/internal/term"
 )
+
+func TestMain(m *testing.M) { scratch.Seeded(m) }
 
 func TestALargeFolderFoldsAndSmallOnesStayOpen(t *testing.T) {
 	names := []string{".env", "src/a.go", "src/b.go"}

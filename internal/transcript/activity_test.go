@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/replay"
 )
 
 const closing = `"userType":"external","cwd":"/p","sessionId":"s","version":"2.1.358"}`
@@ -148,10 +148,10 @@ func TestUses(t *testing.T) {
 }
 
 func TestInput(t *testing.T) {
-	edit := history.Replacement{Old: "x\t\"", New: "\ufffdy", All: true}
+	edit := replay.Replacement{Old: "x\t\"", New: "\ufffdy", All: true}
 	for input, want := range map[string]Input{
-		editInput:                       {Edits: []history.Replacement{edit}},
-		`{"edits":[` + editInput + `]}`: {Edits: []history.Replacement{edit}},
+		editInput:                       {Edits: []replay.Replacement{edit}},
+		`{"edits":[` + editInput + `]}`: {Edits: []replay.Replacement{edit}},
 		`{"old_string":"x"}`:            {},
 		`{"content":""}`:                {Content: new("")},
 		`{"content":null,"limit":null}`: {},
@@ -193,13 +193,13 @@ func TestResult(t *testing.T) {
 		"image":        {"Read", "{}", "1\ta", `{"type":"image"}`, Result{}},
 		"edit": {
 			"Edit", editInput, "", `{"oldString":"a","newString":"b","originalFile":"a","userModified":true}`,
-			Result{Original: new("a"), Edits: []history.Replacement{{Old: "a", New: "b"}}, Modified: true},
+			Result{Original: new("a"), Edits: []replay.Replacement{{Old: "a", New: "b"}}, Modified: true},
 		},
 		"write":        {"Write", "{}", "", `{"content":"c","originalFile":null}`, Result{Content: new("c")}},
 		"shown output": {"Bash", "{}", "out" + reminder, "", Result{Output: "out"}},
 		"no output":    {"Bash", "{}", "(Bash completed with no output)", "", Result{}},
 		"cut output":   {"Bash", "{}", "[9 lines truncated]", "", Result{Output: "[9 lines truncated]", Cut: true}},
-		"hunks": {"Bash", "{}", "", diffOfTwo, Result{Output: "out", Hunks: map[string][]history.Hunk{
+		"hunks": {"Bash", "{}", "", diffOfTwo, Result{Output: "out", Hunks: map[string][]replay.Hunk{
 			"/p/a": {{OldStart: 1, OldLines: 1, Lines: []string{"-x\r"}}},
 		}}},
 	} {

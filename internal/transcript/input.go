@@ -1,11 +1,11 @@
 package transcript
 
-import "github.com/prewind/prewind/history"
+import "github.com/prewind/prewind/internal/replay"
 
 // Input is what the model asked a tool for.
 type Input struct {
-	Content *string               // of a Write
-	Edits   []history.Replacement // of an Edit or a MultiEdit
+	Content *string              // of a Write
+	Edits   []replay.Replacement // of an Edit or a MultiEdit
 	// Offset and Limit are the lines that a Read asked for; zero if not given.
 	Offset, Limit int
 	// Ranged reports whether a Read gave either.
@@ -51,12 +51,12 @@ func decodeInput(c *cursor) (input Input, ok bool) {
 		}
 	}
 	if single.complete() && len(input.Edits) == 0 {
-		input.Edits = []history.Replacement{single.Replacement}
+		input.Edits = []replay.Replacement{single.Replacement}
 	}
 	return input, c.finished()
 }
 
-func decodeEdit(c *cursor) history.Replacement {
+func decodeEdit(c *cursor) replay.Replacement {
 	var edit editFields
 	for name := range c.fields() {
 		edit.decode(c, name)
@@ -69,7 +69,7 @@ func decodeEdit(c *cursor) history.Replacement {
 
 // editFields is a replacement as it is read, so that a missing string does not pass for an empty one.
 type editFields struct {
-	history.Replacement
+	replay.Replacement
 	hasOld, hasNew bool
 }
 

@@ -5,19 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prewind/prewind/history"
+	"github.com/prewind/prewind/internal/replay"
 )
 
 // Result is what a tool reported. A subagent's records often have only the text
 // that the model was shown, which says nothing of an edit.
 type Result struct {
 	// Of the edit tools.
-	Original *string               // the text before, if it was short enough to record
-	Edits    []history.Replacement // as really applied
-	Patch    []history.Hunk        // with spaces for tabs
-	Content  *string               // as a Write really wrote it
-	Updated  *string               // the notebook after a NotebookEdit
-	Modified bool                  // the user altered the edit before allowing it
+	Original *string              // the text before, if it was short enough to record
+	Edits    []replay.Replacement // as really applied
+	Patch    []replay.Hunk        // with spaces for tabs
+	Content  *string              // as a Write really wrote it
+	Updated  *string              // the notebook after a NotebookEdit
+	Modified bool                 // the user altered the edit before allowing it
 
 	// Of a Read. FirstLine counts from 1, and is 0 if the result has no text.
 	Text      string
@@ -26,8 +26,8 @@ type Result struct {
 
 	// Of a command.
 	Output string
-	Cut    bool                      // some of the output is missing
-	Hunks  map[string][]history.Hunk // by path; files may be left out
+	Cut    bool                     // some of the output is missing
+	Hunks  map[string][]replay.Hunk // by path; files may be left out
 }
 
 // resultRecord is a record with the results of tools.
@@ -45,17 +45,17 @@ type resultBlock struct {
 
 // report is what a tool records beside the text that the model is shown.
 type report struct {
-	Original         *string               `json:"originalFile"`
-	OriginalContents *string               `json:"originalFileContents"` // of a MultiEdit
-	OriginalNotebook *string               `json:"original_file"`
-	Old              *string               `json:"oldString"`
-	New              *string               `json:"newString"`
-	All              bool                  `json:"replaceAll"`
-	Edits            []history.Replacement `json:"edits"`
-	Patch            []history.Hunk        `json:"structuredPatch"`
-	Content          *string               `json:"content"`
-	Updated          *string               `json:"updated_file"`
-	Modified         bool                  `json:"userModified"`
+	Original         *string              `json:"originalFile"`
+	OriginalContents *string              `json:"originalFileContents"` // of a MultiEdit
+	OriginalNotebook *string              `json:"original_file"`
+	Old              *string              `json:"oldString"`
+	New              *string              `json:"newString"`
+	All              bool                 `json:"replaceAll"`
+	Edits            []replay.Replacement `json:"edits"`
+	Patch            []replay.Hunk        `json:"structuredPatch"`
+	Content          *string              `json:"content"`
+	Updated          *string              `json:"updated_file"`
+	Modified         bool                 `json:"userModified"`
 
 	Type string `json:"type"`
 	File struct {
@@ -70,8 +70,8 @@ type report struct {
 	PersistedSize int     `json:"persistedOutputSize"`
 	Diff          struct {
 		Files []struct {
-			Path  string         `json:"filePath"`
-			Hunks []history.Hunk `json:"hunks"`
+			Path  string        `json:"filePath"`
+			Hunks []replay.Hunk `json:"hunks"`
 		} `json:"files"`
 	} `json:"bashEditDiff"`
 }
@@ -119,7 +119,7 @@ func editResult(r *report) Result {
 		Modified: r.Modified,
 	}
 	if r.Old != nil && r.New != nil {
-		result.Edits = []history.Replacement{{Old: *r.Old, New: *r.New, All: r.All}}
+		result.Edits = []replay.Replacement{{Old: *r.Old, New: *r.New, All: r.All}}
 	}
 	return result
 }
@@ -149,7 +149,7 @@ func (t Texts) commandResult(r *report, shown string) Result {
 			continue
 		}
 		if result.Hunks == nil {
-			result.Hunks = map[string][]history.Hunk{}
+			result.Hunks = map[string][]replay.Hunk{}
 		}
 		result.Hunks[file.Path] = file.Hunks
 	}

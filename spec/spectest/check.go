@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/prewind/prewind/internal/conform"
 	"github.com/prewind/prewind/spec"
-	"github.com/prewind/prewind/spec/conform"
 )
 
 // Check plays the boundaries, the scenario of each rule and then generated

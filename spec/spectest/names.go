@@ -1,8 +1,8 @@
 package spectest
 
 import (
+	"github.com/prewind/prewind/internal/conform"
 	"github.com/prewind/prewind/spec"
-	"github.com/prewind/prewind/spec/conform"
 )
 
 // The types are those of package conform, which documents them.

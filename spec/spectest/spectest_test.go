@@ -2,8 +2,6 @@ package spectest_test
 
 import (
 	"errors"
-	"flag"
-	"os"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -12,16 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/prewind/prewind/internal/scratch"
 	"github.com/prewind/prewind/restore"
 	"github.com/prewind/prewind/spec"
 	"github.com/prewind/prewind/spec/spectest"
 )
 
-func TestMain(m *testing.M) {
-	// The command line can still override these.
-	_ = errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "1000"))
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { scratch.Seeded(m, "-rapid.checks=1000") }
 
 var profiles = map[string]spectest.Profile{
 	"terminal": {Terminal: true, SmallCap: true, CountsBackups: true},

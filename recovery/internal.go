@@ -1,0 +1,18 @@
+package recovery
+
+import (
+	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/gitfloor"
+	"github.com/prewind/prewind/internal/sibling"
+)
+
+var (
+	claudeInternals = claudecode.Internal(sibling.Key{})
+	floorInternals  = gitfloor.Internal(sibling.Key{})
+)
+
+// Internal is for prewind's own packages, and no other module can call it.
+func Internal(sibling.Key) internals { return internals{} }
+
+// internals has what the mod needs to finish a rewind. Its methods are in rest.go.
+type internals struct{}
