@@ -22,6 +22,7 @@ const hookPatience = 25 * time.Second
 
 // runHook always exits 0: whatever went wrong is told to the user in the answer.
 func runHook(arguments []string, in io.Reader, out io.Writer) int {
+	growStack(0)
 	if answer := hookAnswer(arguments, in); answer != (hook.Answer{}) {
 		if json.MarshalWrite(out, answer, jsontext.AllowInvalidUTF8(true)) != nil {
 			return exitError
@@ -29,6 +30,19 @@ func runHook(arguments []string, in io.Reader, out io.Writer) int {
 		fmt.Fprint(out, "\n")
 	}
 	return 0
+}
+
+// growStack has the runtime make the stack large enough for a usual hook, while there is little on it.
+// Growing it later means walking deep stacks, which pages in their tables and slows the hook by a few percent.
+//
+//go:noinline
+func growStack(at int) byte {
+	if at == 0 {
+		return 0 // the room was made on the way in, and need not be touched
+	}
+	var room [28 << 10]byte
+	room[at] = 1
+	return room[at/2]
 }
 
 func hookAnswer(arguments []string, in io.Reader) (answer hook.Answer) {
