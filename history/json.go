@@ -58,13 +58,15 @@ type LossJSON struct {
 	LostAt  time.Time `json:"lost_at"`
 	LostTo  Cause     `json:"lost_to"`
 	Gone    bool      `json:"gone"`
+	Certain bool      `json:"certain"`
 	Newer   bool      `json:"newer_work"`
 	Command string    `json:"command,omitempty"`
 }
 
 // JSON is what the loss marshals as.
 func (l Loss) JSON() LossJSON {
-	return LossJSON{VersionJSON: l.Version.JSON(), How: l.How, LostAt: l.At, LostTo: l.By, Gone: l.Gone, Newer: l.Newer, Command: l.Command()}
+	return LossJSON{VersionJSON: l.Version.JSON(), How: l.How, LostAt: l.At, LostTo: l.By, Gone: l.Gone, Certain: l.Certain,
+		Newer: l.Newer, Command: l.Command()}
 }
 
 func (v Version) MarshalJSON() ([]byte, error) { return wire.Marshal(v.JSON()) }

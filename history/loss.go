@@ -9,7 +9,10 @@ type Loss struct {
 	Version
 	// Gone is set if no source has all of it.
 	Gone bool
-	How  How
+	// Certain is set if the file is proven to have held just this when it was lost. Otherwise it is
+	// the last content on record, and an edit that nothing recorded may have come after it.
+	Certain bool
+	How     How
 	// By is what took it, and At when.
 	By Cause
 	At time.Time

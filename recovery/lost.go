@@ -25,6 +25,8 @@ type Losses struct {
 	Removals []history.Note
 	// Ready is how many of the Files PlanRecover would put back, given the same paths.
 	Ready int
+	// Replaced are the paths among those at which it would replace a file that is not committed.
+	Replaced []string
 	// GitFailed is set if git could not be asked. It may then have what is marked Gone.
 	GitFailed bool
 	// Unknown are the paths that were asked about, and are not there, although no loss of them is known.
@@ -57,6 +59,9 @@ func lost(past *gathered.Past, paths []string) (losses Losses) {
 		losses.GitFailed = losses.GitFailed || gitFailed(past, loss.Path)
 		if !met[loss.Path] && d.obstacle(*loss) == "" {
 			losses.Ready++
+			if isUncommitted(past, loss.Path) {
+				losses.Replaced = append(losses.Replaced, loss.Path)
+			}
 		}
 		met[loss.Path] = true
 	}
@@ -98,8 +103,7 @@ func fateOf(past *gathered.Past, name string) string {
 // cameBackSince reports whether a file holds uncommitted work that was itself taken away after a loss, and
 // then put back. The older loss must not replace it unasked, or a second recover would undo the first.
 func cameBackSince(past *gathered.Past, loss history.Loss) bool {
-	now := past.At(loss.Path, time.Time{})
-	if !now.HasContent() || isCommitted(past, now.Version) {
+	if !isUncommitted(past, loss.Path) {
 		return false
 	}
 	since := slices.DeleteFunc(past.Causes(loss.Path, loss.At, time.Time{}), func(c history.Cause) bool { return !c.Time.After(loss.At) })
@@ -112,9 +116,11 @@ func cameBackSince(past *gathered.Past, loss history.Loss) bool {
 	return ok && err == nil && loss.By.By != history.Outside && info.ModTime().After(turn.End)
 }
 
-func isCommitted(past *gathered.Past, v history.Version) bool {
-	kept, ok := past.InGit(v)
-	return ok && kept.Keeper == history.Branch
+// isUncommitted reports whether a file is there, and holds what no branch has.
+func isUncommitted(past *gathered.Past, name string) bool {
+	now := past.At(name, time.Time{})
+	kept, ok := past.InGit(now.Version)
+	return now.HasContent() && (!ok || kept.Keeper != history.Branch)
 }
 
 func gitFailed(past *gathered.Past, name string) bool {

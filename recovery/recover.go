@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
@@ -140,7 +139,7 @@ func (r recoverer) recover(v history.Version) {
 	case !taken:
 		r.placed[v.Path] = v.ID
 		r.want(v.Path, v)
-		if now := r.At(v.Path, time.Time{}); now.HasContent() && !isCommitted(r.Past, now.Version) {
+		if isUncommitted(r.Past, v.Path) {
 			r.warn(v.Path, "what it holds now is not committed, and this replaces that")
 		}
 	case other != v.ID:

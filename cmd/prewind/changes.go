@@ -33,6 +33,28 @@ func (a *app) withPlan(command *cobra.Command) *cobra.Command {
 	return a.withYes(a.withAll(command))
 }
 
+// printCopies shows a plan that only makes new files, in some folder.
+func (a *app) printCopies(plan gitfloor.Plan, folder, to string) {
+	var copies [][]string
+	for _, c := range shown(plan.Changes) {
+		copies = append(copies, []string{changeName(c, folder)})
+	}
+	a.answer = "There is nothing to copy."
+	if len(copies) > 0 {
+		a.answer = fmt.Sprintf("This will copy %s into %s, and replace nothing.", term.Count(len(copies), "file"), to)
+	}
+	a.out.Line(term.Bold, "%s", a.answer)
+	a.printProblems(term.Bad, "This does NOT copy:", plan.Problems, folder)
+	a.printProblems(term.Warn, "Take care:", plan.Warnings, folder)
+	a.files(term.Good, "Makes "+term.Count(len(copies), "file")+":", copies)
+	if a.diff {
+		for _, c := range plan.Changes {
+			diff, _ := c.Diff() // a binary file has no lines to show
+			a.printHunks(changeName(c, folder), diff.Hunks)
+		}
+	}
+}
+
 // printChanges shows a plan: one sentence, and then the worst news first.
 func (a *app) printChanges(plan gitfloor.Plan, folder string) {
 	changes := shown(plan.Changes)
@@ -67,9 +89,13 @@ func (a *app) printChanges(plan gitfloor.Plan, folder string) {
 	a.section(term.Good, "Puts back in git:", a.some(inGit))
 	a.printSkipped("Never saved, and left as they are:", plan.Skipped, folder)
 	for i, c := range changes {
-		if name := term.Escape(changeName(c, folder)); diffs[i].Hunks != "" {
-			a.printDiff(fmt.Sprintf("--- %s (now)\n+++ %[1]s (restored)\n%s", name, diffs[i].Hunks))
-		}
+		a.printHunks(changeName(c, folder), diffs[i].Hunks)
+	}
+}
+
+func (a *app) printHunks(name, hunks string) {
+	if hunks != "" {
+		a.printDiff(fmt.Sprintf("--- %s (now)\n+++ %[1]s (restored)\n%s", term.Escape(name), hunks))
 	}
 }
 

@@ -62,8 +62,8 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			continue
 		}
 		for line := range strings.Lines(block) {
-			if words := strings.Fields(strings.Split(line, "#")[0]); words[1] != "test" { // which is running
-				command := exec.CommandContext(t.Context(), words[0], words[1:]...)
+			if !strings.HasPrefix(line, "go test") { // which is running
+				command := exec.CommandContext(t.Context(), "sh", "-c", line)
 				command.Dir, command.Env = checkout, append(os.Environ(), "GOBIN="+t.TempDir())
 				output, err := command.CombinedOutput()
 				require.NoError(t, err, "%s%s", line, output)

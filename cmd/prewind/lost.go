@@ -200,6 +200,9 @@ func (v lossView) printAnswer(a *app) {
 	if v.Ready > 0 {
 		a.out.Line(term.Bold, "To do that (it shows its plan and asks first): %s", command)
 	}
+	if len(v.Replaced) > 0 {
+		a.out.Line(term.Warn, "That replaces what is now in %s.", term.Some(pathname.RelativeAll(v.folder, v.Replaced), 3))
+	}
 }
 
 func (v lossView) printAdvice(a *app) {
@@ -241,6 +244,8 @@ func (v lossView) row(loss history.Loss) []string {
 		notes = append(notes, "its last change is GONE, and this is from before")
 	case !loss.Exact:
 		notes = append(notes, "may not be exact")
+	case !loss.Certain:
+		notes = append(notes, "may lack a later edit")
 	}
 	if loss.Newer && loss.ID != "" && !loss.Fragment {
 		notes = append(notes, "would replace newer work")

@@ -10,7 +10,6 @@ import (
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/oid"
 	"github.com/prewind/prewind/internal/pathname"
-	"github.com/prewind/prewind/internal/term"
 	"github.com/prewind/prewind/recovery"
 )
 
@@ -49,11 +48,14 @@ func (a *app) runRecover(ctx context.Context, p place, home claudecode.Home, arg
 			return err
 		}
 	}
-	if to != "" {
-		wish.To = pathname.From(p.folder, to)
-		a.out.Line(term.Plain, "This only makes copies, in %s, and replaces nothing.", to)
+	const note = "lost work"
+	if to == "" {
+		return a.carryOut(ctx, p, recovery.PlanRecover(past, wish).Plan, note)
 	}
-	return a.carryOut(ctx, p, recovery.PlanRecover(past, wish).Plan, "lost work")
+	wish.To = pathname.From(p.folder, to)
+	plan := recovery.PlanRecover(past, wish).Plan
+	a.printCopies(plan, p.folder, to)
+	return a.goAhead(ctx, p, plan, note)
 }
 
 // wishOf tells paths from versions. It also returns the history that the versions are in, if there are any.

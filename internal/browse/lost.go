@@ -67,6 +67,8 @@ func (p Project) lossRow(loss history.Loss, gitFailed bool) *row {
 			out.say(term.Bad, "No copy of it was found, so prewind cannot bring it back.")
 		case loss.Gone && !loss.Fragment:
 			out.say(term.Bad, "Its last change is gone. This is from before that.")
+		case !loss.Gone && !loss.Certain:
+			out.say(term.Plain, "This is its last recorded content. An edit that nothing recorded may have come after it.")
 		}
 		if loss.Newer && loss.ID != "" && !loss.Fragment {
 			out.say(term.Bad, "It has been worked on since, and putting this back replaces that work.")

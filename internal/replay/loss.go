@@ -106,7 +106,17 @@ func (t *track) lossOver(link int) (loss history.Loss, ok bool) {
 	if loss.Gone {
 		loss.Version = t.remains(link)
 	}
+	loss.Certain = !loss.Gone && t.heldUntil(before, link)
 	return loss, true
+}
+
+// heldUntil reports whether the file is proven to have held a value right up to the change in some link.
+func (t *track) heldUntil(v *value, link int) bool {
+	last := &t.cells[link]
+	if !last.certain || !last.exact.same(v) {
+		return false
+	}
+	return t.links[link].step != nil || t.quiet(t.path, last.to, t.cells[link+1].from)
 }
 
 // howLost is empty if a link's change was an ordinary one.
@@ -225,7 +235,7 @@ func (t *track) dropped() (history.Loss, bool) {
 			break
 		}
 		newer := t.present.HasContent() && (!t.committed(t.present) || t.modified > v.Time.UnixNano() && t.committedAfter(v.Time))
-		return history.Loss{Version: v, How: history.Dropped, By: history.Cause{By: history.Outside, Tool: history.Git}, At: v.Time, Newer: newer}, true
+		return history.Loss{Version: v, Certain: v.Exact, How: history.Dropped, By: history.Cause{By: history.Outside, Tool: history.Git}, At: v.Time, Newer: newer}, true
 	}
 	return history.Loss{}, false
 }

@@ -75,6 +75,22 @@ func TestALossSaysWhatTookItAndWhetherThereIsNewerWork(t *testing.T) {
 	assert.True(t, losses[0].Newer && losses[0].Exact)
 }
 
+func TestALossIsCertainOnlyIfNoEditCouldHaveComeUnseen(t *testing.T) {
+	for _, sameTurn := range []bool{true, false} {
+		d := newDay(nil)
+		d.prompt()
+		d.bash("echo work > a", func() bool { d.put("a", "work\n"); return true })
+		if !sameTurn {
+			d.byHand("a", "work\nby hand\n")
+			d.prompt()
+		}
+		d.rm("a")
+		h := d.solve()
+		require.Equal(t, []string{"a deleted: work\n"}, lossesOf(t, h))
+		assert.Equal(t, sameTurn, h.Losses(h.Paths())[0].Certain)
+	}
+}
+
 func TestARewindLosesTheFilesThatItRemoves(t *testing.T) {
 	d := newDay(tree{"a": "base\n"})
 	d.prompt()
