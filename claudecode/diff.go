@@ -22,6 +22,10 @@ func (s *Session) Diffs(plan restore.Plan) map[string]string {
 		if file.Effect != restore.Write && file.Effect != restore.Delete {
 			continue
 		}
+		if !s.hasBoth(file, backups[file.Path]) {
+			diffs[file.Path] = "no diff: the plan is not of the files that the session has loaded\n"
+			continue
+		}
 		var change history.Change
 		if s.assumed != nil {
 			change.From = s.assumed.files[file.Path]
@@ -44,4 +48,15 @@ func (s *Session) Diffs(plan restore.Plan) map[string]string {
 		diffs[file.Path] = diff.Hunks
 	}
 	return diffs
+}
+
+// hasBoth reports whether the two sides of a planned file are the session's own. Those of a what-if may be only digests.
+func (s *Session) hasBoth(file restore.File, backup string) bool {
+	same := func(loaded, planned checkpoint.Node) bool {
+		return loaded.Holds(planned) || loaded.Kind == planned.Kind && !loaded.Content.Known() && !planned.Content.Known()
+	}
+	target, _ := s.State.Disk().Stat(file.Path) // where there is no way to the path, nothing is there
+	own, _ := s.State.Disk().Lstat(file.Path)
+	isLoaded := !target.Unknown && (same(target.Node, file.Now) || same(own.Node, file.Now))
+	return isLoaded && same(s.State.Backup(backup), file.Wanted)
 }

@@ -144,6 +144,34 @@ func TestAWhatIfTakesAnUnloadedFileForUnknown(t *testing.T) {
 	}
 }
 
+func TestAWhatIfGetsNoDiffOfTheRealFile(t *testing.T) {
+	s := newProject(t, "echo old | tee a b")
+	s.Prompt("change both")
+	s.Write("a", "new\n")
+	s.Write("b", "new\n")
+	session := openFake(t, s)
+	state, err := session.State.Step(checkpoint.Change{By: checkpoint.Hand, Ops: []checkpoint.Op{
+		checkpoint.Write{Path: s.Project + "/a", Content: checkpoint.Text("what if\n")},
+	}})
+	require.NoError(t, err)
+	plan, err := restore.NewPlan(state, "1")
+	require.NoError(t, err)
+	diffs := session.Diffs(plan)
+	assert.Regexp(t, "^no diff: ", diffs[s.Project+"/a"])
+	assert.Contains(t, diffs[s.Project+"/b"], "-new\n+old\n")
+}
+
+func TestALoadedSessionIsRefreshedFromItsFileSystem(t *testing.T) {
+	s := threeTurns(t)
+	s.Flush()
+	session, err := claudecode.Load(t.Context(), os.DirFS(filepath.Dir(s.Transcript)), filepath.Base(s.Transcript), claudecode.Options{})
+	require.NoError(t, err)
+	s.Prompt("one more")
+	s.Flush()
+	require.NoError(t, session.Refresh(t.Context()))
+	assert.Len(t, session.State.Prompts(), 4)
+}
+
 func TestAWhatIfThatReachesUnloadedCheckpointsIsDoubted(t *testing.T) {
 	s := newProject(t, "true")
 	s.Pause = 0

@@ -35,6 +35,18 @@ func Parse(ctx context.Context, data []byte, options Options) (*Session, error) 
 	return sealed{}.load(ctx, "transcript.jsonl", data, options)
 }
 
+// reload is Refresh for a sealed session.
+func (s *Session) reload(ctx context.Context, files fs.FS) error {
+	if files == nil {
+		return nil
+	}
+	fresh, err := Load(ctx, files, s.Path, s.options)
+	if err == nil {
+		*s = *fresh
+	}
+	return err
+}
+
 // sealed is the shelf of a transcript in some folder of a file system, which may be nil.
 type sealed struct {
 	files  fs.FS

@@ -14,6 +14,7 @@ import (
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/claudecode"
+	"github.com/prewind/prewind/gitfloor"
 	"github.com/prewind/prewind/internal/fake"
 	"github.com/prewind/prewind/internal/recording"
 	"github.com/prewind/prewind/internal/scratch"
@@ -56,6 +57,8 @@ func everything(t *testing.T, session *claudecode.Session) string {
 		answers = append(answers, report, report.Plan, session.Diffs(report.Plan), turn.Diff(nil), turn.Diff([]string{session.Folder + "/unnamed.txt"}),
 			turn.PlanRevert(nil, recovery.ChangeNothing), recovery.Lost(turn.Past, nil), recovery.PlanRecover(turn.Past, recovery.Wish{}))
 		_, err = turn.PlanRestore(t.Context(), recovery.AtStart, nil)
+		require.ErrorIs(t, err, recovery.ErrElsewhere)
+		_, _, err = gitfloor.Store{Dir: t.TempDir()}.Apply(t.Context(), turn.PlanRevert(nil, recovery.ChangeNothing).Plan, "")
 		require.ErrorIs(t, err, recovery.ErrElsewhere)
 	}
 	text, err := json.Marshal(answers)

@@ -113,11 +113,13 @@ func (s *Session) makeRoom() {
 
 // Refresh brings an opened session up to date, as if it had been opened again. It reads only the records that have been
 // added, and the files that have changed. A State from before stays as it was. No other method may run meanwhile.
+//
+// A session from Load is read again whole, and one from Parse stays as it is.
 func (s *Session) Refresh(ctx context.Context) error {
 	if s.shelf == nil {
 		return errNotOpened
-	} else if s.isSealed() {
-		return nil
+	} else if shelf, ok := s.shelf.(sealed); ok {
+		return s.reload(ctx, shelf.files)
 	}
 	extended, err := s.file.Extend(ctx)
 	var fresh *Session

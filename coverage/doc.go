@@ -2,8 +2,8 @@
 // can bring it back: the rewind, git, prewind's floor, the history, or nothing.
 //
 // A [Timeline] is what is known of a session's files over time. [Simulate]
-// makes one from events, where everything is known; [New] makes one from the
-// history of a real session. [Timeline.Report] then judges one restore. A
+// makes one from events, where everything is known, and claudecode's
+// Session.Timeline gives that of a real session. [Timeline.Report] then judges one restore. A
 // verdict is marked certain only when evidence settles what the file held at
 // the prompt.
 //

@@ -29,7 +29,9 @@ import (
 // written. The state then has no ID, and its Unsaved says why.
 func (s Store) Apply(ctx context.Context, plan Plan, note string) (undo State, problems []history.Problem, err error) {
 	o := s.open()
-	if o.dir == "" {
+	if plan.Err != nil {
+		return undo, nil, plan.Err
+	} else if o.dir == "" {
 		return undo, nil, errNoDir
 	}
 	label := Label{Occasion: BeforeRestore, Project: plan.Project, Note: note}

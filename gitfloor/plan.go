@@ -34,6 +34,8 @@ type Plan struct {
 	Warnings []history.Problem `json:"warnings"`
 	// Skipped are the paths that were left out of the state by choice, and are still there.
 	Skipped []string `json:"skipped"`
+	// Err is set if nothing could be planned at all. It is also the one Problem, and Apply returns it.
+	Err error `json:"-"`
 
 	repos []repoChange
 	// again makes the plan anew, to see what is left once it has been carried out.

@@ -83,3 +83,8 @@ func (p Plan) MarshalJSON() ([]byte, error) {
 	type fields Plan
 	return wire.Marshal(fields(p))
 }
+
+func (u Undo) MarshalJSON() ([]byte, error) {
+	type fields Undo
+	return wire.Marshal(fields(u))
+}

@@ -236,12 +236,12 @@ func (s *searcher) keep(versions []history.Version, now history.File) (kept []En
 // ErrNoVersion is the error for a name that no version has.
 var ErrNoVersion = errors.New("no version is called")
 
-// Find returns the version with some name, or the start of one, and the history that it is in.
+// Find returns the version with some name, or its first 8 digits or more, and the history that it is in.
 // It looks in a folder's project first, and then in every other.
 func Find(ctx context.Context, home claudecode.Home, folder, name string) (history.Version, *claudecode.Past, error) {
 	name = strings.ToLower(name)
 	if !oid.IsName(name) {
-		return history.Version{}, nil, fmt.Errorf("%w %q, since a version is 12 letters and digits", ErrNoVersion, name)
+		return history.Version{}, nil, fmt.Errorf("%w %q, since it takes from 8 to 12 letters and digits to name one", ErrNoVersion, name)
 	}
 	var found []history.Version
 	var in *claudecode.Past

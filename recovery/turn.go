@@ -22,7 +22,7 @@ import (
 // Turn is one prompt and all that was done for it, in its project's history.
 type Turn struct {
 	history.Turn
-	Past *claudecode.Past
+	Past *claudecode.Past `json:"-"`
 
 	// running are the other sessions that are open now.
 	running []string
@@ -70,7 +70,7 @@ func (t Turn) checkFolder() error {
 
 // refused is the plan that an error leaves.
 func refused(err error) Plan {
-	return Plan{Plan: gitfloor.Plan{Problems: []history.Problem{{Path: "/", Reason: err.Error()}}}}
+	return Plan{Plan: gitfloor.Plan{Err: err, Problems: []history.Problem{{Path: "/", Reason: err.Error()}}}}
 }
 
 // Moment is a time in a turn.
@@ -87,6 +87,8 @@ const (
 func (t Turn) PlanRestore(ctx context.Context, moment Moment, paths []string) (Plan, error) {
 	if err := t.checkFolder(); err != nil {
 		return Plan{}, err
+	} else if moment != AtStart && moment != AtEnd {
+		return Plan{}, fmt.Errorf("a turn has no moment %q, only %q and %q", moment, AtStart, AtEnd)
 	}
 	at, d := t.Start, newDraft(t.past(), spelt(t.past(), paths))
 	if moment == AtEnd {

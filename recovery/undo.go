@@ -14,10 +14,11 @@ import (
 type Undo struct {
 	gitfloor.Plan
 	// Of says in a few words what it takes back, and At when that was.
-	Of string
-	At time.Time
+	Of string    `json:"of"`
+	At time.Time `json:"at"`
 	// Rewind is set if that was a rewind, and Guessed if that is only what the files suggest.
-	Rewind, Guessed bool
+	Rewind  bool `json:"rewind"`
+	Guessed bool `json:"guessed"`
 }
 
 // PlanUndo plans undoing the last thing in a folder's project that has not been undone. If

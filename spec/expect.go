@@ -37,11 +37,11 @@ func (m Moment) compare(step Step) (want, got string, err error) {
 	place, _ := m.State.Disk().Stat(Absolute(step.Path)) // no way there means nothing there
 	prompt, words := strconv.Itoa(step.Number), strings.Join(step.Words, " ")
 	switch step.Verb {
-	case ExpectFile:
+	case expectFile:
 		return step.Content(), m.describe(place.Node), nil
-	case ExpectAbsent:
+	case expectAbsent:
 		return absent, m.describe(place.Node), nil
-	case ExpectMode:
+	case expectMode:
 		return fmt.Sprintf("%o", step.Mode), fmt.Sprintf("%o", place.Node.Mode), nil
 	case expectInput:
 		return step.Text, m.Input, nil
@@ -51,10 +51,10 @@ func (m Moment) compare(step Step) (want, got string, err error) {
 		return prompt, strconv.Itoa(modelInternals.Backups(m.State)), nil
 	case expectMenu:
 		return words, joined(m.State.Conversation(), func(p checkpoint.Prompt) string { return p.ID }), nil
-	case ExpectActions:
+	case expectActions:
 		actions, err := restore.Actions(m.State, prompt)
 		return words, joined(actions, actionWord), err
-	case ExpectRow:
+	case expectRow:
 		found, err := m.State.Prompt(prompt)
 		if err != nil {
 			return "", "", err
@@ -69,7 +69,7 @@ func (m Moment) compare(step Step) (want, got string, err error) {
 			return "", "", nil
 		}
 		return (&Refusal{Files: step.paths()}).describe(), m.Refusal.describe(), nil
-	case ExpectCoverage:
+	case expectCoverage:
 		report, err := m.Timeline().Report(prompt)
 		for _, verdict := range report.Verdicts {
 			if verdict.Path == Absolute(step.Path) {
@@ -99,7 +99,7 @@ func comparePlan(step Step, plan restore.Plan) (want, got string) {
 		return want + " " + step.Text, outcome + " " + string(rule)
 	}
 	switch step.Verb {
-	case ExpectStatus:
+	case expectStatus:
 		return cite(string(plan.Status), plan.Rule)
 	case expectMessage:
 		return step.Text, plan.Message()

@@ -13,9 +13,11 @@ import (
 	"github.com/prewind/prewind/checkpoint"
 )
 
-// Limits of a scenario, far above what a person writes.
+// MaxSize is the size in bytes of the largest scenario, and of any file in it.
+const MaxSize = 16 << 20
+
+// Like that, these limits are far above what a person writes.
 const (
-	MaxSize   = 16 << 20 // bytes, of a scenario and of any file in it
 	maxNumber = 100_000
 	maxPath   = 4096
 )

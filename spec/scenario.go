@@ -42,55 +42,55 @@ type Verb string
 
 // Verbs that set a scenario up. They come before all others.
 const (
-	Version Verb = "version"
+	Version Verb = "version" // Text
 	SDK     Verb = "sdk"
-	Cap     Verb = "cap"
+	Cap     Verb = "cap" // Number
 )
 
-// Verbs of things that happen.
+// Verbs of things that happen. docs/scenarios.md says what each does, and the comments here which fields it has.
 const (
-	File            Verb = "file"
-	Prompt          Verb = "prompt"
-	Idle            Verb = "idle"
-	Slash           Verb = "slash"
-	Message         Verb = "message"
-	Edit            Verb = "edit"
-	Sed             Verb = "sed"
-	Bash            Verb = "bash"
-	Bang            Verb = "!"
+	File            Verb = "file"    // Path and Content
+	Prompt          Verb = "prompt"  // Text
+	Idle            Verb = "idle"    // Number of prompts
+	Slash           Verb = "slash"   // Text
+	Message         Verb = "message" // Text
+	Edit            Verb = "edit"    // By, Path and Content
+	Sed             Verb = "sed"     // By, Path and Content
+	Bash            Verb = "bash"    // By and Commands; a hand edit is one By checkpoint.Hand
+	Bang            Verb = "!"       // Commands
 	End             Verb = "end"
-	Commit          Verb = "commit"
+	Commit          Verb = "commit" // Words: the paths
 	Compact         Verb = "compact"
 	Exit            Verb = "exit"
-	Resume          Verb = "resume"
+	Resume          Verb = "resume" // Number of the session, or 0 for the same
 	Fork            Verb = "fork"
 	Clear           Verb = "clear"
-	Set             Verb = "set"
-	KeepDays        Verb = "keep-days"
-	Permission      Verb = "permission"
-	Wait            Verb = "wait"
+	Set             Verb = "set"        // Words: the scope, the setting, and on or off
+	KeepDays        Verb = "keep-days"  // Number
+	Permission      Verb = "permission" // Text
+	Wait            Verb = "wait"       // Number, and the unit in Words
 	Sweep           Verb = "sweep"
-	LoseBackup      Verb = "lose-backup"
-	LinkBackup      Verb = "link-backup"
-	Rewind          Verb = "rewind"
-	Predict         Verb = "predict"
-	Gate            Verb = "gate"
+	LoseBackup      Verb = "lose-backup" // Number of the prompt, and Path
+	LinkBackup      Verb = "link-backup" // Number of the prompt, and Path
+	Rewind          Verb = "rewind"      // Number of the prompt, and Action
+	Predict         Verb = "predict"     // Number of the prompt
+	Gate            Verb = "gate"        // Words: on or off
 	PreviousSession Verb = "rewind previous-session"
 )
 
 // Verbs of shell commands.
 const (
-	Overwrite Verb = ">"
-	Append    Verb = ">>"
-	Remove    Verb = "rm"
-	Move      Verb = "mv"
-	Copy      Verb = "cp"
-	CopyTimes Verb = "cp -p"
-	HardLink  Verb = "ln"
-	Symlink   Verb = "ln -s"
-	Chmod     Verb = "chmod"
-	Touch     Verb = "touch"
-	Mkdir     Verb = "mkdir"
+	Overwrite Verb = ">"     // Path and Content
+	Append    Verb = ">>"    // Path and Content
+	Remove    Verb = "rm"    // Path, and the options in Words
+	Move      Verb = "mv"    // Path and To
+	Copy      Verb = "cp"    // Path and To
+	CopyTimes Verb = "cp -p" // Path and To
+	HardLink  Verb = "ln"    // Path and To
+	Symlink   Verb = "ln -s" // Path and To
+	Chmod     Verb = "chmod" // Path and Mode
+	Touch     Verb = "touch" // Path
+	Mkdir     Verb = "mkdir" // Path
 
 	GitReset    Verb = "git reset"
 	GitCheckout Verb = "git checkout"
@@ -103,17 +103,13 @@ const (
 
 // Verbs of expectations.
 const (
-	ExpectFile     Verb = "expect file"
-	ExpectAbsent   Verb = "expect absent"
-	ExpectMode     Verb = "expect mode"
-	ExpectStatus   Verb = "expect status"
-	ExpectRow      Verb = "expect row"
-	ExpectActions  Verb = "expect actions"
-	ExpectCoverage Verb = "expect coverage"
-)
-
-// Verbs of the expectations that only the model checks.
-const (
+	expectFile       Verb = "expect file"
+	expectAbsent     Verb = "expect absent"
+	expectMode       Verb = "expect mode"
+	expectStatus     Verb = "expect status"
+	expectRow        Verb = "expect row"
+	expectActions    Verb = "expect actions"
+	expectCoverage   Verb = "expect coverage"
 	expectPlan       Verb = "expect plan"
 	expectUntouched  Verb = "expect untouched"
 	expectDestroys   Verb = "expect destroys"

@@ -10,6 +10,17 @@ import (
 	"github.com/prewind/prewind/spec"
 )
 
+// The verbs of the expectations that a suite reads or writes.
+const (
+	expectFile     spec.Verb = "expect file"
+	expectAbsent   spec.Verb = "expect absent"
+	expectMode     spec.Verb = "expect mode"
+	expectStatus   spec.Verb = "expect status"
+	expectRow      spec.Verb = "expect row"
+	expectActions  spec.Verb = "expect actions"
+	expectCoverage spec.Verb = "expect coverage"
+)
+
 // Difference is a step after which a subject broke a law or left the model.
 type Difference struct {
 	// Scenario ends with that step, and with expectations of what the model did.
@@ -37,17 +48,17 @@ func (d *Difference) Error() string {
 // expectations write down what the model did, where the subject did otherwise.
 func expectations(want, got Seen) (steps []spec.Step) {
 	if want.Status != got.Status && want.Status != "" {
-		return []spec.Step{{Verb: spec.ExpectStatus, Words: []string{string(want.Status)}}}
+		return []spec.Step{{Verb: expectStatus, Words: []string{string(want.Status)}}}
 	}
 	for _, name := range differing(want.Tree, got.Tree) {
 		switch file, other := want.Tree[name], got.Tree[name]; {
 		case file == File{}:
-			steps = append(steps, spec.Step{Verb: spec.ExpectAbsent, Path: name})
+			steps = append(steps, spec.Step{Verb: expectAbsent, Path: name})
 		case file.Target != "":
 		case !file.Folder && (file.Text != other.Text || !other.isFile()):
-			steps = append(steps, withContent(spec.ExpectFile, name, file.Text))
+			steps = append(steps, withContent(expectFile, name, file.Text))
 		default:
-			steps = append(steps, spec.Step{Verb: spec.ExpectMode, Path: name, Mode: file.Mode})
+			steps = append(steps, spec.Step{Verb: expectMode, Path: name, Mode: file.Mode})
 		}
 	}
 	return steps

@@ -28,7 +28,7 @@ func forReal(scenario spec.Scenario) (sessions [][]spec.Step) {
 	played := true // whether a session has all the steps so far
 	for _, step := range scenario.Steps {
 		switch {
-		case slices.Contains([]spec.Verb{spec.Predict, spec.ExpectRow, spec.ExpectActions, spec.ExpectCoverage}, step.Verb):
+		case slices.Contains([]spec.Verb{spec.Predict, expectRow, expectActions, expectCoverage}, step.Verb):
 			sessions, played = append(sessions, append(slices.Clone(steps), restoreTo(step.Number))), true
 		case !step.Expectation():
 			steps, played = append(steps, step), false

@@ -52,7 +52,7 @@ var surface = []any{
 	claudecode.Internal, claudecode.Load, claudecode.Open, claudecode.Parse,
 
 	new(recovery.Entry), new(recovery.FilePatch), new(recovery.Listing), new(recovery.Losses), new(recovery.Patch),
-	new(recovery.Plan), new(recovery.Turn), recovery.Find, recovery.Log, recovery.Lost, recovery.OpenTurn,
+	new(recovery.Plan), new(recovery.Turn), new(recovery.Undo), recovery.Find, recovery.Log, recovery.Lost, recovery.OpenTurn,
 	recovery.Internal, recovery.PlanRecover, recovery.PlanUndo,
 
 	new(gitfloor.Plan), new(gitfloor.State), new(gitfloor.Store), gitfloor.DefaultLimits, gitfloor.DefaultStore,

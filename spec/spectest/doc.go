@@ -7,5 +7,7 @@
 // A failure prints the rule that was broken, a shrunk scenario that `prewind
 // simulate` runs, and what was expected against what was seen.
 // examples/filestore is a whole implementation, and docs/conformance.md is the
-// manual. Package conform does the work.
+// manual. For the fields and methods of the types here, run:
+//
+//	go doc -all github.com/prewind/prewind/internal/conform
 package spectest

@@ -5,13 +5,13 @@ import (
 	"github.com/prewind/prewind/spec"
 )
 
-// The types are those of package conform, which documents them.
+// These types are shared with the prewind command. `go doc -all github.com/prewind/prewind/internal/conform` has them whole.
 type (
-	// Checkpointer is a store of checkpoints for real files.
+	// Checkpointer is a store of checkpoints for real files: Checkpoint(prompt), Track(path) and Restore(prompt).
 	Checkpointer = conform.Checkpointer
 	// Profile is the part of Claude Code's behaviour that a subject claims.
 	Profile = conform.Profile
-	// Subject is an implementation under test, for one session.
+	// Subject is an implementation under test, for one session: Do(spec.Step) (Seen, error) and Close() error.
 	Subject = conform.Subject
 	// Seen is what can be observed after a step.
 	Seen = conform.Seen
