@@ -10,16 +10,27 @@ import (
 // memoryBudget is what the runtime tries to stay within, in bytes. The program's own code comes on top.
 const memoryBudget = 120 << 20
 
-// limitMemory has the collector work harder as the budget draws near. After each collection it raises
-// the limit as far as the data in use needs, so that a larger input is never slowed to a crawl.
+// maxCores bounds the cores that a command uses, since each holds files of its own in memory.
+const maxCores = 8
+
+// limitMemory keeps a command near the budget, unless the user has set a limit.
 func limitMemory() {
 	if os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
+	if runtime.GOMAXPROCS(0) > maxCores {
+		runtime.GOMAXPROCS(maxCores)
+	}
+	followHeap()
+}
+
+// followHeap has the collector work harder as the budget draws near. After each collection it raises
+// the limit as far as the data in use needs, so that a larger input is never slowed to a crawl.
+func followHeap() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetMemoryLimit(memoryLimit(int64(live[0].Value.Uint64())))
-	runtime.AddCleanup(new(*int), func(struct{}) { limitMemory() }, struct{}{})
+	runtime.AddCleanup(new(*int), func(struct{}) { followHeap() }, struct{}{})
 }
 
 // memoryLimit leaves room for garbage beside the data in use, and for the runtime's own tables.

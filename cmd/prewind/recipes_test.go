@@ -72,7 +72,8 @@ var recipes = map[string]recipe{
 			today.Write("docs/report.md", "another report\n")
 			today.Flush()
 		},
-		picks: time.Now().AddDate(0, 0, -7).Format(time.DateOnly),
+		// Midnight may pass before the test runs.
+		picks: time.Now().AddDate(0, 0, -7).Format("(?:2006-01-02|") + time.Now().AddDate(0, 0, -6).Format("2006-01-02)"),
 		check: "cat docs/report.md", want: "retry after 30 seconds\n",
 	},
 	"I remember only a line of it":                     {situation: writeReport, picks: "report.md", check: "cat docs/report.md", want: "retry after 30 seconds\n"},

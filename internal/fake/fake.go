@@ -4,6 +4,7 @@ package fake
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,6 +26,8 @@ type Session struct {
 	Pause time.Duration
 	// Meanwhile, if set, is called after a tool has run and before its result is recorded.
 	Meanwhile func()
+	// next, if set, is the time of the next message.
+	next time.Time
 
 	t       testing.TB
 	id      string
@@ -63,15 +66,22 @@ func quote(text string) string {
 	return string(quoted)
 }
 
-func timestamp() string { return time.Now().UTC().Format("2006-01-02T15:04:05.000Z") }
+func timestamp(at time.Time) string { return at.UTC().Format("2006-01-02T15:04:05.000Z") }
+
+// RightAfter dates the next message just after a file's last change, however slow the machine is.
+func (s *Session) RightAfter(name string) {
+	info, err := os.Stat(filepath.Join(s.Project, name))
+	require.NoError(s.t, err)
+	s.next = info.ModTime().Add(s.Pause)
+}
 
 func (s *Session) message(role, content, more string) {
 	time.Sleep(s.Pause)
 	s.records++
 	uuid := fmt.Sprintf(`"%08x-0000-4000-8000-000000000000"`, s.records)
 	fmt.Fprintf(s.out, `{"parentUuid":%s,"isSidechain":%t,"agentId":%q,"type":%q,"message":{"role":%q,"content":%s},"uuid":%s,"timestamp":%q,%s"cwd":%s,"sessionId":%q,"version":"2.1.358"}`+"\n",
-		s.parent, s.agent != "", s.agent, role, role, content, uuid, timestamp(), more, quote(s.Project), s.id)
-	s.parent = uuid
+		s.parent, s.agent != "", s.agent, role, role, content, uuid, timestamp(cmp.Or(s.next, time.Now())), more, quote(s.Project), s.id)
+	s.parent, s.next = uuid, time.Time{}
 	time.Sleep(s.Pause)
 }
 
@@ -106,7 +116,7 @@ func (s *Session) backUp(name string, version int) {
 		backup = quote(file)
 	}
 	s.entries[name] = fmt.Sprintf(`{"backupFileName":%s,"version":%d,"backupTime":%q,"realParentDir":%s}`,
-		backup, version, timestamp(), quote(filepath.Dir(filepath.Join(s.Project, name))))
+		backup, version, timestamp(time.Now()), quote(filepath.Dir(filepath.Join(s.Project, name))))
 }
 
 func (s *Session) nextCall() string { return fmt.Sprintf("toolu_%s%dx", s.agent, s.records) }

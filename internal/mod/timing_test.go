@@ -77,6 +77,7 @@ func TestASaveInTheMiddleOfALongCommandStays(t *testing.T) {
 func TestWhatALongCommandWritesAsItEndsGoesBack(t *testing.T) {
 	d := newDesk(t)
 	d.byHand("echo 'sleep 2.1; echo lock >> a.txt' > install.sh")
+	d.Meanwhile = func() { d.RightAfter("a.txt") }
 	d.turn("install", func() { d.Bash("sh install.sh") })
 	d.rewind("2", func() {}, option(1))
 	assert.Equal(t, "a.txt=a0 b.txt=1,20 notes.txt=notes ", d.tree())
@@ -103,6 +104,7 @@ func TestABackgroundCommandIsNotBlamedOnceItHasEnded(t *testing.T) {
 	d.turn("start", func() { finish = d.Background("npm install") })
 	time.Sleep(pause)
 	d.byHand("echo lock >> a.txt")
+	d.RightAfter("a.txt")
 	finish()
 	d.save(gitfloor.AtTurnEnd)
 	d.byHand("echo mine >> b.txt")

@@ -55,7 +55,10 @@ func (db *DB) create() error {
 		{"config", "[core]\n\trepositoryformatversion = 0\n\tbare = true\n\tsharedRepository = 0600\n[gc]\n\tauto = 0\n"},
 		{"HEAD", "ref: refs/heads/unused\n"},
 	} {
-		if err := db.writeFlushed(file[0], file[1]); err != nil {
+		err := db.writeFlushed(file[0], file[1])
+		if errors.Is(err, fs.ErrNotExist) && db.Exists() {
+			break // another process has made it meanwhile, and has swept this one's temporary file away
+		} else if err != nil {
 			return err
 		}
 	}
