@@ -19,6 +19,8 @@ type loader struct {
 	*Session
 	record checkpoint.Record
 	start  int // the line where the live process began
+	// started is when it began, if that is known.
+	started time.Time
 }
 
 // load works out all that a session says from its transcript, whose lines are in its tree.
@@ -82,6 +84,7 @@ func (l *loader) identify() error {
 	started, running := l.shelf.running()[l.ID]
 	l.Process = Resumed
 	if l.options.Process == Live || running && l.options.Process != Resumed {
+		l.started = started
 		l.Process, l.start = Live, l.tree.restart(started, l.record.Headless)
 		found := l.tree.branch(l.start)
 		l.record.Live = &checkpoint.Live{Branch: found, Shown: l.tree.shown(l.start, found)}

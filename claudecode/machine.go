@@ -5,10 +5,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/prewind/prewind/checkpoint"
 	"github.com/prewind/prewind/internal/host"
 	"github.com/prewind/prewind/internal/pathname"
+	"github.com/prewind/prewind/internal/settings"
 	"github.com/prewind/prewind/internal/transcript"
 )
 
@@ -67,16 +69,32 @@ func (l *loader) readBackups(folder string, named map[string]bool) map[string]ch
 }
 
 func (l *loader) readSettings() {
-	settings, broken := l.home.settings().Merged(host.Native(l.Folder), l.record.Rules.Version)
+	merged, broken := l.home.settings().Merged(host.Native(l.Folder), l.record.Rules.Version)
 	for _, err := range broken {
 		l.Warnings = append(l.Warnings, err.Error())
 	}
 	if len(broken) > 0 {
 		l.doubt("A settings file is broken, so checkpoints are assumed not to be switched off in it.")
 	}
-	l.record.Settings = modelInternals.Over(settings, l.record.Settings)
+	l.record.Settings = modelInternals.Over(merged, l.record.Settings)
 	l.record.Managed = l.home.settings().ManagedOnly()
 	if l.Process == Resumed {
 		l.record.Settings = modelInternals.Over(l.record.Settings, l.home.Environment)
 	}
+	if l.mayHaveStartedOff() {
+		l.doubt("The settings have changed since Claude Code started. If it started with checkpoints off, it has none of these until you restart it.")
+	}
+}
+
+// mayHaveStartedOff reports whether checkpoints could have been off when the live process loaded
+// the session. No file says so, and only a checkpoint that it has made since would show it.
+func (l *loader) mayHaveStartedOff() bool {
+	count := len(l.record.Checkpoints)
+	if l.started.IsZero() || count == 0 || l.record.Live.Since < count {
+		return false
+	}
+	return slices.ContainsFunc(l.home.settings().Files(host.Native(l.Folder), l.record.Rules.Version), func(file settings.File) bool {
+		info, err := os.Stat(file.Path)
+		return err == nil && info.ModTime().After(l.started)
+	})
 }

@@ -243,3 +243,18 @@ func ExampleSession_Timeline() {
 	report, _ := timeline.Report(prompt.ID)
 	fmt.Println(report.Summary(), warnings)
 }
+
+func TestAProcessThatMayHaveStartedWithCheckpointsOffIsDoubted(t *testing.T) {
+	s := threeTurns(t)
+	settings, started := s.Home+"/.claude/settings.json", time.Now()
+	scratch.Write(t, fmt.Sprintf("%s/.claude/sessions/%d.json", s.Home, os.Getpid()), fmt.Sprintf(`{"sessionId":"session","startedAt":%d}`, started.UnixMilli()))
+	scratch.Write(t, settings, `{"fileCheckpointingEnabled": true}`)
+	doubtsIfSaved := func(after time.Duration) []string {
+		require.NoError(t, os.Chtimes(settings, time.Time{}, started.Add(after)))
+		return planAt(t, openFake(t, s), "1").Doubts
+	}
+	assert.Empty(t, doubtsIfSaved(-time.Second))
+	assert.Contains(t, fmt.Sprint(doubtsIfSaved(time.Second)), "If it started with checkpoints off")
+	s.Prompt("four")
+	assert.Empty(t, doubtsIfSaved(time.Second), "its own checkpoint shows that it has the others")
+}
