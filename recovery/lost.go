@@ -55,7 +55,7 @@ func lost(past *gathered.Past, paths []string) (losses Losses) {
 	d, met := newDraft(past, paths), map[string]bool{}
 	for i := range losses.Files {
 		loss := &losses.Files[i]
-		loss.Newer = loss.Newer || cameBackSince(past, *loss)
+		loss.Newer = loss.Newer || mayBeRewritten(past, *loss) || cameBackSince(past, *loss)
 		losses.GitFailed = losses.GitFailed || gitFailed(past, loss.Path)
 		if !met[loss.Path] && d.obstacle(*loss) == "" {
 			losses.Ready++
@@ -98,6 +98,13 @@ func fateOf(past *gathered.Past, name string) string {
 		return "it is gone, but " + pathname.Relative(past.Project(), holder) + " holds the same: " + back
 	}
 	return "it was moved, or git has it: " + back
+}
+
+// mayBeRewritten reports whether what overwrote a file may be work in its own right, such as a
+// rewrite by hand or a generator's new output.
+func mayBeRewritten(past *gathered.Past, loss history.Loss) bool {
+	isUnrecorded := loss.By.Guessed || loss.By.By == history.Outside
+	return loss.How == history.Overwritten && isUnrecorded && isUncommitted(past, loss.Path)
 }
 
 // cameBackSince reports whether a file holds uncommitted work that was itself taken away after a loss, and

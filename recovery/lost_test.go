@@ -100,6 +100,17 @@ func lostTwice(t *testing.T) project {
 	return p
 }
 
+func TestARewriteByHandIsReplacedOnlyByName(t *testing.T) {
+	p := newProject(t, "true")
+	p.Prompt("draft it")
+	p.Write("essay.txt", "a draft\n")
+	p.Prompt("wait")
+	scratch.Write(t, p.Project+"/essay.txt", "my own words\n")
+	require.Equal(t, []string{"essay.txt overwritten: a draft\n"}, p.lost(t))
+	assert.Empty(t, recovery.PlanRecover(p.past(t), recovery.Wish{}).Changes)
+	assert.Len(t, recovery.PlanRecover(p.past(t), recovery.Wish{Paths: p.paths("essay.txt")}).Changes, 1)
+}
+
 func TestASecondRecoverKeepsWhatTheFirstPutBack(t *testing.T) {
 	p := lostTwice(t)
 	assert.Equal(t, 1, recovery.Lost(p.past(t), nil).Ready)

@@ -140,7 +140,7 @@ func (r recoverer) recover(v history.Version) {
 		r.placed[v.Path] = v.ID
 		r.want(v.Path, v)
 		if isUncommitted(r.Past, v.Path) {
-			r.warn(v.Path, "what it holds now is not committed, and this replaces that")
+			r.warn(v.Path, "what it holds now is not committed, and this replaces that: `prewind undo` brings it back")
 		}
 	case other != v.ID:
 		r.refuse(v.Path, "it can hold only the first version that was named, and not "+v.Name()+": use --to FOLDER")

@@ -117,7 +117,7 @@ func (v lossView) print(a *app) {
 	case len(v.Files) > 0:
 		v.printAnswer(a)
 	case len(v.Removals)+len(v.Orphans) > 0:
-		a.out.Line(term.Bold, "No lost file was found by name.")
+		a.out.Line(term.Bold, "No lost file was found, but there may be some whose names are not on record.")
 	case v.sessions == 0:
 		a.out.Line(term.Warn, "No Claude Code session was found for this folder, so there was little to look in.")
 		a.out.Line(term.Bold, "Go to the folder where Claude Code ran, or search all of them: prewind log --all NAME")
@@ -133,11 +133,20 @@ func (v lossView) print(a *app) {
 	if len(hidden) > 0 {
 		gone := ""
 		if count := len(slices.DeleteFunc(slices.Clone(hidden), isKept)); count > 0 && !v.GitFailed {
-			gone = fmt.Sprintf(", %d of them GONE", count)
+			gone = fmt.Sprintf(", with %d GONE", count)
 		}
-		a.out.Line(term.Plain, "`%s --all` lists %d more%s.", v.command("lost"), len(hidden), gone)
+		a.out.Line(term.Bold, "Not shown: %s.", someNames(pathsOf(hidden), v.folder))
+		a.out.Line(term.Plain, "`%s --all` lists them too%s.", v.command("lost"), gone)
 	}
 	v.printAdvice(a)
+}
+
+func pathsOf(losses []history.Loss) (paths []string) {
+	for _, loss := range losses {
+		paths = append(paths, loss.Path)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 func isKept(loss history.Loss) bool { return !loss.Gone }
@@ -207,7 +216,7 @@ func (v lossView) printAnswer(a *app) {
 
 func (v lossView) printAdvice(a *app) {
 	if v.Ready > 0 {
-		a.out.Line(term.Faint, "`%s --to FOLDER` copies out every version, replacing nothing.", v.command("recover"))
+		a.out.Line(term.Faint, "For one file: prewind recover FILE. To replace nothing, add --to FOLDER.")
 	}
 	a.out.Line(term.Faint, "Ordinary edits are not listed. To look through every version: prewind browse")
 	if len(v.Files) == 0 {

@@ -33,6 +33,9 @@ func (a *app) undo() *cobra.Command {
 				what = "the " + undo.Of
 			}
 			a.out.Line(term.Plain, "Undoing %s, made %s", what, undo.At.Local().Format(time.DateTime))
+			if !plan.Empty() {
+				a.out.Line(term.Plain, "Your files go back to how they were before that. What they hold now is saved first.")
+			}
 			a.printChanges(plan, p.folder)
 			if !plan.Empty() {
 				return a.apply(ctx, p, plan, undo.Of, func(redo gitfloor.State) string {
