@@ -7,7 +7,7 @@ import (
 	"github.com/prewind/prewind/internal/sibling"
 )
 
-// Internal is for prewind's own packages, and no other module can call it.
+// Internal is for prewind's own packages, and is no part of the library's API.
 func Internal(sibling.Key) internals { return internals{} }
 
 // internals has what it takes to load a real session, and the facts that package restore decides by.

@@ -14,7 +14,7 @@ import (
 // its path: a unified diff less the two lines that name the file, or why there is none.
 func (s *Session) Diffs(plan restore.Plan) map[string]string {
 	diffs, backups := map[string]string{}, map[string]string{}
-	targets, _ := s.State.Targets(plan.Prompt.ID) // with no checkpoint, the plan has no files
+	targets, _ := s.loaded.Targets(plan.Prompt.ID) // with no checkpoint, the plan has no files
 	for _, target := range targets {
 		backups[target.Path] = target.Backup
 	}
@@ -23,7 +23,7 @@ func (s *Session) Diffs(plan restore.Plan) map[string]string {
 			continue
 		}
 		if !s.hasBoth(file, backups[file.Path]) {
-			diffs[file.Path] = "no diff: the plan is not of the files that the session has loaded\n"
+			diffs[file.Path] = "no diff: those bytes cannot be read here\n"
 			continue
 		}
 		var change history.Change
@@ -50,13 +50,10 @@ func (s *Session) Diffs(plan restore.Plan) map[string]string {
 	return diffs
 }
 
-// hasBoth reports whether the two sides of a planned file are the session's own. Those of a what-if may be only digests.
+// hasBoth reports whether the two sides of a planned file are the ones that the session loaded. Those of a what-if may be only digests.
 func (s *Session) hasBoth(file restore.File, backup string) bool {
-	same := func(loaded, planned checkpoint.Node) bool {
-		return loaded.Holds(planned) || loaded.Kind == planned.Kind && !loaded.Content.Known() && !planned.Content.Known()
-	}
-	target, _ := s.State.Disk().Stat(file.Path) // where there is no way to the path, nothing is there
-	own, _ := s.State.Disk().Lstat(file.Path)
-	isLoaded := !target.Unknown && (same(target.Node, file.Now) || same(own.Node, file.Now))
-	return isLoaded && same(s.State.Backup(backup), file.Wanted)
+	target, _ := s.loaded.Disk().Stat(file.Path) // where there is no way to the path, nothing is there
+	own, _ := s.loaded.Disk().Lstat(file.Path)
+	isLoaded := !target.Unknown && (target.Node.Holds(file.Now) || own.Node.Holds(file.Now))
+	return isLoaded && s.loaded.Backup(backup).Holds(file.Wanted)
 }

@@ -15,7 +15,7 @@ var (
 	floorInternals = gitfloor.Internal(sibling.Key{})
 )
 
-// Internal is for prewind's own packages, and no other module can call it.
+// Internal is for prewind's own packages, and is no part of the library's API.
 func Internal(sibling.Key) internals { return internals{} }
 
 // internals has one more method in query.go.

@@ -43,6 +43,7 @@ func load(ctx context.Context, session Session) (*Session, error) {
 		return nil, err
 	}
 	l.State = modelInternals.Load(l.record)
+	l.loaded = l.State
 	return l.Session, ctx.Err()
 }
 

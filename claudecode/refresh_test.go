@@ -156,6 +156,7 @@ func TestAWhatIfGetsNoDiffOfTheRealFile(t *testing.T) {
 	require.NoError(t, err)
 	plan, err := restore.NewPlan(state, "1")
 	require.NoError(t, err)
+	session.State = state
 	diffs := session.Diffs(plan)
 	assert.Regexp(t, "^no diff: ", diffs[s.Project+"/a"])
 	assert.Contains(t, diffs[s.Project+"/b"], "-new\n+old\n")

@@ -50,6 +50,8 @@ type Session struct {
 	// Warnings are about damaged records and broken settings, with file and line.
 	Warnings []string
 
+	// loaded is State as it was loaded, whatever a caller has put there since.
+	loaded  checkpoint.State
 	options Options
 	shelf   shelf
 	// home is the zero Home if the session is sealed.

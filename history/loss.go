@@ -9,8 +9,8 @@ type Loss struct {
 	Version
 	// Gone is set if no source has all of it.
 	Gone bool
-	// Certain is set if the file is proven to have held just this when it was lost. Otherwise it is
-	// the last content on record, and an edit that nothing recorded may have come after it.
+	// Certain is set if nothing unseen could have come between this content and its loss. Otherwise it is
+	// the last on record, and an edit may have followed. A pause of under five minutes in a turn is taken to hide none.
 	Certain bool
 	How     How
 	// By is what took it, and At when.

@@ -16,7 +16,7 @@ import (
 // MaxSize is the size in bytes of the largest scenario, and of any file in it.
 const MaxSize = 16 << 20
 
-// Like that, these limits are far above what a person writes.
+// Limits of a step, far above what a person writes.
 const (
 	maxNumber = 100_000
 	maxPath   = 4096

@@ -92,11 +92,11 @@ const (
 	Touch     Verb = "touch" // Path
 	Mkdir     Verb = "mkdir" // Path
 
-	GitReset    Verb = "git reset"
-	GitCheckout Verb = "git checkout"
-	GitRestore  Verb = "git restore"
-	GitBranch   Verb = "git checkout -b"
-	GitClean    Verb = "git clean"
+	GitReset    Verb = "git reset"       // Text: the revision, if any
+	GitCheckout Verb = "git checkout"    // Words: a branch, or paths
+	GitRestore  Verb = "git restore"     // Words: the paths; Text: the revision, if any
+	GitBranch   Verb = "git checkout -b" // Text: the branch
+	GitClean    Verb = "git clean"       // Words: the options
 	// Opaque is any other program: Text is its command line, and Commands are what it does.
 	Opaque Verb = "does"
 )

@@ -39,10 +39,7 @@ func (a *app) printCopies(plan gitfloor.Plan, folder, to string) {
 	for _, c := range shown(plan.Changes) {
 		copies = append(copies, []string{changeName(c, folder)})
 	}
-	a.answer = "There is nothing to copy."
-	if len(copies) > 0 {
-		a.answer = fmt.Sprintf("This will copy %s into %s, and replace nothing.", term.Count(len(copies), "file"), to)
-	}
+	a.answer = copySentence(len(copies), len(plan.Problems), to)
 	a.out.Line(term.Bold, "%s", a.answer)
 	a.printProblems(term.Bad, "This does NOT copy:", plan.Problems, folder)
 	a.printProblems(term.Warn, "Take care:", plan.Warnings, folder)
@@ -53,6 +50,19 @@ func (a *app) printCopies(plan gitfloor.Plan, folder, to string) {
 			a.printHunks(changeName(c, folder), diff.Hunks)
 		}
 	}
+}
+
+func copySentence(copied, refused int, to string) string {
+	sentence := fmt.Sprintf("This will copy %s into %s, and replace nothing.", term.Count(copied, "file"), to)
+	switch {
+	case copied+refused == 0:
+		return "There is nothing to copy."
+	case copied == 0:
+		return "This copies nothing."
+	case refused > 0:
+		return sentence + " It will NOT copy " + term.Count(refused, "other") + "."
+	}
+	return sentence
 }
 
 // printChanges shows a plan: one sentence, and then the worst news first.

@@ -34,6 +34,7 @@ func runHook(arguments []string, in io.Reader, out io.Writer) int {
 
 // growStack has the runtime make the stack large enough for a usual hook, while there is little on it.
 // Growing it later means walking deep stacks, which pages in their tables and slows the hook by a few percent.
+// The argument and the result only keep the compiler from leaving the room out.
 //
 //go:noinline
 func growStack(at int) byte {

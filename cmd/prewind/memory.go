@@ -18,7 +18,7 @@ func limitMemory() {
 	if os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	if runtime.GOMAXPROCS(0) > maxCores {
+	if runtime.GOMAXPROCS(0) > maxCores && os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(maxCores)
 	}
 	followHeap()

@@ -116,7 +116,10 @@ func (t *track) heldUntil(v *value, link int) bool {
 	if !last.certain || !last.exact.same(v) {
 		return false
 	}
-	return t.links[link].step != nil || t.quiet(t.path, last.to, t.cells[link+1].from)
+	if s := t.links[link].step; s != nil {
+		return s.sure || s.changed // else the file may have outlived the step, and gone later
+	}
+	return t.quiet(t.path, last.to, t.cells[link+1].from)
 }
 
 // howLost is empty if a link's change was an ordinary one.
@@ -235,7 +238,7 @@ func (t *track) dropped() (history.Loss, bool) {
 			break
 		}
 		newer := t.present.HasContent() && (!t.committed(t.present) || t.modified > v.Time.UnixNano() && t.committedAfter(v.Time))
-		return history.Loss{Version: v, Certain: v.Exact, How: history.Dropped, By: history.Cause{By: history.Outside, Tool: history.Git}, At: v.Time, Newer: newer}, true
+		return history.Loss{Version: v, How: history.Dropped, By: history.Cause{By: history.Outside, Tool: history.Git}, At: v.Time, Newer: newer}, true
 	}
 	return history.Loss{}, false
 }

@@ -91,6 +91,18 @@ func TestALossIsCertainOnlyIfNoEditCouldHaveComeUnseen(t *testing.T) {
 	}
 }
 
+func TestALossIsNotCertainIfItsCommandMayNotHaveRun(t *testing.T) {
+	d := newDay(nil)
+	d.prompt()
+	d.write("a", "work\n")
+	d.bash("if test -e x; then rm a; fi", func() bool { return true })
+	d.byHand("a", "work\nmore\n")
+	d.outside("rm", func() { d.remove("a") })
+	h := d.solve()
+	require.Equal(t, []string{"a deleted: work\n"}, lossesOf(t, h))
+	assert.False(t, h.Losses(h.Paths())[0].Certain)
+}
+
 func TestARewindLosesTheFilesThatItRemoves(t *testing.T) {
 	d := newDay(tree{"a": "base\n"})
 	d.prompt()

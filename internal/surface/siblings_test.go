@@ -80,7 +80,7 @@ func calls(t *testing.T, user listed, all []listed) (functions []*types.Func) {
 	return functions
 }
 
-// isClosed reports whether no other module can call a function.
+// isClosed reports whether calling a function takes a type that no other module can import.
 func isClosed(function *types.Func) bool {
 	return strings.Contains(function.FullName(), ".internals)") || strings.Contains(function.Signature().Params().String(), module+"internal/")
 }

@@ -113,19 +113,28 @@ func inUse(names []string) map[string][]string {
 	return around
 }
 
-// busyFiles are those of some files that a program keeps open for writing, or locked.
+// settling is far longer than a process takes to start.
+const settling = 300 * time.Millisecond
+
+// busyFiles are those of some files that a program has open for writing, or has locked.
 //
-// One look is not enough. While a process starts, it holds a copy of all that its parent
-// had open, so a file that was written and closed a moment ago can still seem to be in use.
+// One look is not enough. While a process starts, it holds a copy of all that its parent had open, so a file
+// that has just been closed can seem to be in use. So it has to be busy a moment later too, or have changed by then.
 func busyFiles(names []string) map[string]bool {
 	names = slices.DeleteFunc(names, func(name string) bool { return host.Lstat(name).Kind != checkpoint.File })
-	busy := busyNow(names)
-	for _, pause := range []time.Duration{5 * time.Millisecond, 50 * time.Millisecond, 300 * time.Millisecond} {
-		if len(busy) == 0 {
-			break
+	suspects := map[string]host.Stat{}
+	for name := range busyNow(names) {
+		suspects[name], _ = host.StatOf(name) // then it is gone
+	}
+	if len(suspects) == 0 {
+		return nil
+	}
+	time.Sleep(settling)
+	busy := busyNow(slices.Collect(maps.Keys(suspects)))
+	for name, before := range suspects {
+		if now, _ := host.StatOf(name); now != before {
+			busy[name] = true
 		}
-		time.Sleep(pause)
-		busy = busyNow(slices.Collect(maps.Keys(busy)))
 	}
 	return busy
 }
