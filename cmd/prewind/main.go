@@ -48,6 +48,7 @@ func run() int {
 		return runHook(os.Args[2:], os.Stdin, os.Stdout)
 	}
 	spareAddressSpace()
+	paceCollector()
 	limitMemory()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

@@ -10,6 +10,12 @@ import (
 // memoryBudget is what the runtime tries to stay within, in bytes. The program's own code comes on top.
 const memoryBudget = 120 << 20
 
+// paceCollector puts the first collection off, since a command keeps nearly all that it reads at first.
+func paceCollector() {
+	debug.SetGCPercent(800) // of the 4 MiB that the runtime starts from
+	afterCollection(func() { debug.SetGCPercent(200) })
+}
+
 // maxCores bounds the cores that a command uses, since each holds files of its own in memory.
 const maxCores = 8
 
@@ -30,7 +36,12 @@ func followHeap() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetMemoryLimit(memoryLimit(int64(live[0].Value.Uint64())))
-	runtime.AddCleanup(new(*int), func(struct{}) { followHeap() }, struct{}{})
+	afterCollection(followHeap)
+}
+
+// afterCollection calls a function once, when the next collection has ended.
+func afterCollection(call func()) {
+	runtime.AddCleanup(new(*int), func(struct{}) { call() }, struct{}{})
 }
 
 // memoryLimit leaves room for garbage beside the data in use, and for the runtime's own tables.

@@ -3,6 +3,7 @@ package replay
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/prewind/prewind/checkpoint"
 )
@@ -82,7 +83,8 @@ func (l *links) walk(name string, follow bool, depth int) string {
 	if len(name) <= 1 || name == l.replay.Project {
 		return name
 	}
-	if folder := l.walk(path.Dir(name), true, depth); folder != path.Dir(name) {
+	given := name[:max(strings.LastIndexByte(name, '/'), 1)] // path.Dir would clean it again, for every act
+	if folder := l.walk(given, true, depth); folder != given {
 		name = path.Join(folder, path.Base(name))
 	}
 	target := l.target(name)
