@@ -19,7 +19,7 @@ func (s *Session) Diffs(plan restore.Plan) map[string]string {
 		backups[target.Path] = target.Backup
 	}
 	for _, file := range plan.Files {
-		if file.Effect != restore.Write && file.Effect != restore.Delete {
+		if !file.Changes() {
 			continue
 		}
 		if !s.hasBoth(file, backups[file.Path]) {

@@ -27,7 +27,7 @@ func newJudge(t Timeline, plan restore.Plan) judge {
 	j := judge{past: t.past, plan: plan, files: map[string]restore.File{}, restored: map[string]checkpoint.Node{}}
 	for _, file := range plan.Files {
 		j.files[file.Path] = file
-		if file.Effect == restore.Write || file.Effect == restore.Delete {
+		if file.Changes() {
 			j.files[file.Real] = file
 		}
 	}
@@ -116,7 +116,7 @@ func (j judge) whyLeft(name string, then history.Estimate) string {
 		return "/rewind writes it, instead of removing it; "
 	case changes && planned:
 		return "/rewind gives it content from another time; "
-	case file.Effect == restore.Write || file.Effect == restore.Delete:
+	case file.Changes():
 		return "/rewind changes it; "
 	case planned:
 		return "/rewind leaves it, since " + file.Reason + "; "

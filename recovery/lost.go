@@ -55,11 +55,12 @@ func lost(past *gathered.Past, paths []string) (losses Losses) {
 	d, met := newDraft(past, paths), map[string]bool{}
 	for i := range losses.Files {
 		loss := &losses.Files[i]
-		loss.Newer = loss.Newer || mayBeRewritten(past, *loss) || cameBackSince(past, *loss)
+		uncommitted := isUncommitted(past, loss.Path)
+		loss.Newer = loss.Newer || uncommitted && (mayBeRewritten(*loss) || cameBackSince(past, *loss))
 		losses.GitFailed = losses.GitFailed || gitFailed(past, loss.Path)
 		if !met[loss.Path] && d.obstacle(*loss) == "" {
 			losses.Ready++
-			if isUncommitted(past, loss.Path) {
+			if uncommitted {
 				losses.Replaced = append(losses.Replaced, loss.Path)
 			}
 		}
@@ -102,17 +103,14 @@ func fateOf(past *gathered.Past, name string) string {
 
 // mayBeRewritten reports whether what overwrote a file may be work in its own right, such as a
 // rewrite by hand or a generator's new output.
-func mayBeRewritten(past *gathered.Past, loss history.Loss) bool {
+func mayBeRewritten(loss history.Loss) bool {
 	isUnrecorded := loss.By.Guessed || loss.By.By == history.Outside
-	return loss.How == history.Overwritten && isUnrecorded && isUncommitted(past, loss.Path)
+	return loss.How == history.Overwritten && isUnrecorded
 }
 
-// cameBackSince reports whether a file holds uncommitted work that was itself taken away after a loss, and
+// cameBackSince reports whether what a file holds was itself taken away after a loss, and
 // then put back. The older loss must not replace it unasked, or a second recover would undo the first.
 func cameBackSince(past *gathered.Past, loss history.Loss) bool {
-	if !isUncommitted(past, loss.Path) {
-		return false
-	}
 	since := slices.DeleteFunc(past.Causes(loss.Path, loss.At, time.Time{}), func(c history.Cause) bool { return !c.Time.After(loss.At) })
 	if len(since) > 0 {
 		return slices.ContainsFunc(since, func(c history.Cause) bool { return c.Tool != history.Restore })
@@ -126,8 +124,11 @@ func cameBackSince(past *gathered.Past, loss history.Loss) bool {
 // isUncommitted reports whether a file is there, and holds what no branch has.
 func isUncommitted(past *gathered.Past, name string) bool {
 	now := past.At(name, time.Time{})
+	if !now.HasContent() {
+		return false
+	}
 	kept, ok := past.InGit(now.Version)
-	return now.HasContent() && (!ok || kept.Keeper != history.Branch)
+	return !ok || kept.Keeper != history.Branch
 }
 
 func gitFailed(past *gathered.Past, name string) bool {

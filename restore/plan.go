@@ -53,6 +53,9 @@ type File struct {
 	Destroys bool
 }
 
+// Changes reports whether the restore writes or deletes the file.
+func (f File) Changes() bool { return f.Effect == Write || f.Effect == Delete }
+
 // Plan is a prediction of restoring the code at one prompt.
 type Plan struct {
 	Prompt checkpoint.Prompt
@@ -158,7 +161,7 @@ func whyNone(state checkpoint.State, prompt checkpoint.Prompt) (Rule, string) {
 func markDestroyed(state checkpoint.State, files []File) {
 	backedUp := sync.OnceValue(func() func(checkpoint.Content) bool { return modelInternals.BackedUp(state) })
 	for i, file := range files {
-		if content := file.Now.Content; (file.Effect == Write || file.Effect == Delete) && file.Now.Kind == checkpoint.File {
+		if content := file.Now.Content; file.Changes() && file.Now.Kind == checkpoint.File {
 			files[i].Destroys = !modelInternals.Edited(state, content) && !modelInternals.Committed(state, content) && !backedUp()(content)
 		}
 	}

@@ -100,7 +100,7 @@ func (a *app) printPlan(f forecast) {
 		case file.Destroys:
 		case byHand[file.Real]:
 			yours = append(yours, f.row(file))
-		case changes(file):
+		case file.Changes():
 			changed = append(changed, f.row(file))
 		default:
 			left = append(left, f.row(file))
@@ -149,21 +149,17 @@ func (f forecast) wayForward() int {
 	return 0
 }
 
-func changes(file restore.File) bool {
-	return file.Effect == restore.Write || file.Effect == restore.Delete
-}
-
 // takesBack reports whether the menu offers a restore that gives every file what it held before another.
 func takesBack(back, plan restore.Plan) bool {
 	given := map[string]checkpoint.Node{}
 	for _, file := range back.Files {
-		if changes(file) {
+		if file.Changes() {
 			given[file.Path] = file.Wanted
 		}
 	}
 	return back.Previewed() && !slices.ContainsFunc(plan.Files, func(file restore.File) bool {
 		node, ok := given[file.Path]
-		return changes(file) && (!ok || node.Kind != file.Now.Kind || !node.Content.Equal(file.Now.Content))
+		return file.Changes() && (!ok || node.Kind != file.Now.Kind || !node.Content.Equal(file.Now.Content))
 	})
 }
 

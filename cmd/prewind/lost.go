@@ -117,7 +117,7 @@ func (v lossView) print(a *app) {
 	case len(v.Files) > 0:
 		v.printAnswer(a)
 	case len(v.Removals)+len(v.Orphans) > 0:
-		a.out.Line(term.Bold, "No lost file was found, but there may be some whose names are not on record.")
+		a.out.Line(term.Bold, say.NoneNamed)
 	case v.sessions == 0:
 		a.out.Line(term.Warn, "No Claude Code session was found for this folder, so there was little to look in.")
 		a.out.Line(term.Bold, "Go to the folder where Claude Code ran, or search all of them: prewind log --all NAME")

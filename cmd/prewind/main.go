@@ -42,9 +42,9 @@ func main() { os.Exit(run()) }
 
 func run() int {
 	debug.SetTraceback("crash") // a panic or a lack of memory then ends by a signal, and not with 2
-	debug.SetGCPercent(300)     // a run is short, and most of what it allocates it keeps
 	// The hook runs before every command of a session, so it skips all set-up.
 	if len(os.Args) > 1 && os.Args[1] == "hook" && !slices.Contains(os.Args, "--help") {
+		debug.SetGCPercent(300) // it is short, and most of what it allocates it keeps
 		return runHook(os.Args[2:], os.Stdin, os.Stdout)
 	}
 	spareAddressSpace()

@@ -40,7 +40,7 @@ func (p Project) lostRows() (rows []*row) {
 	}
 	if len(removals) > 0 {
 		if len(losses.Files) == 0 {
-			removals = slices.Insert(removals, 0, "No lost file was found, but there may be some whose names are not on record. Press Tab for every version of every file.")
+			removals = slices.Insert(removals, 0, say.NoneNamed+" Press Tab for every version of every file.")
 		}
 		rows = append(rows, remark("(more may be lost)", removals...))
 	}

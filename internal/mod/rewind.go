@@ -150,9 +150,7 @@ func (c call) drop(ctx context.Context, r rewind) error {
 // restoredTo reports whether the tracked files are as a prompt's checkpoint has them.
 func restoredTo(session *claudecode.Session, prompt checkpoint.Prompt) bool {
 	plan, err := restore.NewPlan(session.State, prompt.ID)
-	return err == nil && plan.Status != restore.NoCheckpoint && !slices.ContainsFunc(plan.Files, func(f restore.File) bool {
-		return f.Effect == restore.Write || f.Effect == restore.Delete
-	})
+	return err == nil && plan.Status != restore.NoCheckpoint && !slices.ContainsFunc(plan.Files, restore.File.Changes)
 }
 
 // closed looks for a restore of the code alone. Claude Code does not say to which prompt, so that

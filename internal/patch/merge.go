@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/prewind/prewind/internal/replay"
 )
 
 // Merge makes the changes that lead from base to other in a third text, ours, which also came
@@ -28,7 +30,7 @@ func Merge(base, ours, other string, labels [2]string) (merged string, conflicts
 		case taken[0] == 0:
 			out.WriteString(texts[1])
 		default:
-			out.WriteString(marked(texts, labels, usesCRLF(ours)))
+			out.WriteString(marked(texts, labels, replay.UsesCRLF([]byte(ours))))
 			conflicts++
 		}
 		done = end
@@ -73,10 +75,4 @@ func marked(texts, labels [2]string, crlf bool) string {
 		}
 	}
 	return "<<<<<<< " + labels[0] + newline + texts[0] + "=======" + newline + texts[1] + ">>>>>>> " + labels[1] + newline
-}
-
-// usesCRLF reports whether a text has line ends, and all of them are CRLF.
-func usesCRLF(text string) bool {
-	ends := strings.Count(text, "\n")
-	return ends > 0 && strings.Count(text, "\r\n") == ends
 }

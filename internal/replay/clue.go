@@ -269,7 +269,7 @@ func (w *walker) spellings(at int, c *clue, s shown, like *value) (guesses []*gu
 			spellings = append(spellings, func(text string) string { return strings.TrimRightFunc(text, unicode.IsSpace) + ending })
 		}
 	} else {
-		crlf, marked := lineEndsOf(model) == endsCRLF, bytes.HasPrefix(model, []byte(byteOrderMark))
+		crlf, marked := UsesCRLF(model), bytes.HasPrefix(model, []byte(byteOrderMark))
 		for _, style := range [][2]bool{{crlf, marked}, {!crlf, marked}, {crlf, !marked}, {!crlf, !marked}} {
 			spellings = append(spellings, func(text string) string { return spell(text, style[0], style[1]) })
 		}

@@ -151,6 +151,9 @@ func lineEndsOf(data []byte) lineEnds {
 	return endsMixed
 }
 
+// UsesCRLF reports whether a text has line ends, and all of them are CRLF.
+func UsesCRLF(data []byte) bool { return lineEndsOf(data) == endsCRLF }
+
 func toLF(text string) string   { return strings.ReplaceAll(text, "\r\n", "\n") }
 func toCRLF(text string) string { return strings.ReplaceAll(toLF(text), "\n", "\r\n") }
 
@@ -172,7 +175,7 @@ func blur(text string) string {
 // replace applies edits as the tools do, in the text's own line ends. It fails
 // where they would: if a text to replace is missing, or is there twice.
 func replace(data []byte, edits []Replacement) (edited []byte, ok bool) {
-	crlf := lineEndsOf(data) == endsCRLF
+	crlf := UsesCRLF(data)
 	for _, edit := range edits {
 		if crlf {
 			edit.Old, edit.New = toCRLF(edit.Old), toCRLF(edit.New)
@@ -209,7 +212,7 @@ func unreplace(data []byte, edits []Replacement, hunks []Hunk) (before []byte, o
 
 // unreplaceNear tries each place within a hunk's lines, and wants just one outcome to fit the hunk.
 func unreplaceNear(data []byte, back Replacement, hunks []Hunk) (before []byte, ok bool) {
-	if lineEndsOf(data) == endsCRLF {
+	if UsesCRLF(data) {
 		back.Old, back.New = toCRLF(back.Old), toCRLF(back.New)
 	}
 	h, line := hunks[0], 1

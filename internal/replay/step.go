@@ -338,7 +338,7 @@ func (t *track) mayHaveBeenMixed(at int, data []byte) bool {
 		}
 	}
 	// The commoner style wins, so a text came out with LF only if at least half of its lines had it.
-	return appended > 0 && (lineEndsOf(data) == endsCRLF || 2*appended >= bytes.Count(data, []byte("\n")))
+	return appended > 0 && (UsesCRLF(data) || 2*appended >= bytes.Count(data, []byte("\n")))
 }
 
 // shouldFit reports whether a step that gives nothing for a value contradicts it, and does not merely hide the other side.

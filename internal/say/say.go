@@ -119,6 +119,9 @@ func Notes(report coverage.Report) (notes []string) {
 	return notes
 }
 
+// NoneNamed answers what was lost, where there are only signs of files.
+const NoneNamed = "No lost file was found, but there may be some whose names are not on record."
+
 // Paths are those that some problems are about.
 func Paths(problems []history.Problem) (paths []string) {
 	for _, problem := range problems {
